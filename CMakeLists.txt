@@ -1,0 +1,19 @@
+cmake_minimum_required(VERSION 3.25)
+project(aketls VERSION 0.1.0 LANGUAGES C CXX
+        DESCRIPTION "Mbed TLS with a post-quantum, signature-free TLS 1.2 ciphersuite")
+
+option(AKETLS_BUILD_PROGRAMS "Build aketls, aketls-lab and the examples" ${PROJECT_IS_TOP_LEVEL})
+option(AKETLS_BUILD_TESTS "Define the target `tests`" ${PROJECT_IS_TOP_LEVEL})
+option(AKETLS_WERROR "Treat warnings in our own code as errors" OFF)
+option(AKETLS_CT_CHECK "Mark secrets for Valgrind; for the constant-time check only" OFF)
+set(AKETLS_SANITIZE "" CACHE STRING "Value for -fsanitize=, such as address,undefined")
+
+include(cmake/Compiler.cmake)
+include(cmake/Testing.cmake)
+
+add_subdirectory(sampler)
+add_subdirectory(ake)
+add_subdirectory(mbedtls-patch)
+if(AKETLS_BUILD_PROGRAMS)
+  add_subdirectory(apps)
+endif()

@@ -1,0 +1,52 @@
+# Language levels and compiler flags.
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+if(NOT CMAKE_SIZEOF_VOID_P EQUAL 8)
+  message(FATAL_ERROR "aketls needs a 64-bit target: its arithmetic uses 128-bit integers")
+endif()
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+# Exported copies of Mbed TLS's symbols would capture other libraries' calls to the stock one.
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+set(THREADS_PREFER_PTHREAD_FLAG ON)
+find_package(Threads REQUIRED)
+
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
+  set(AKETLS_X86_64 ON)
+endif()
+
+if(AKETLS_SANITIZE)
+  add_compile_options(-fsanitize=${AKETLS_SANITIZE} -fno-sanitize-recover=all
+                      -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${AKETLS_SANITIZE})
+endif()
+if(AKETLS_CT_CHECK)
+  add_compile_definitions(AKETLS_CT_CHECK)
+  add_compile_options(-gdwarf-4)
+endif()
+
+# Applies the flags for code of our own. Upstream's files do not get them.
+function(aketls_own_code target)
+  # Floating-point results must not depend on whether the compiler fuses a multiply and an add.
+  target_compile_options(${target} PRIVATE
+    -ffp-contract=off -fno-fast-math -fstack-protector-strong -Wall -Wextra -Wshadow -Wvla
+    $<$<COMPILE_LANGUAGE:C>:-Wmissing-prototypes>
+    $<$<BOOL:${AKETLS_WERROR}>:-Werror>)
+endfunction()
+
+# aketls_x86_sources(<target> FLAGS <flag>... SOURCES <file>...)
+# Adds kernels that alone are compiled for an instruction-set extension. They are left out on
+# other architectures, and callers reach them only after asking base/cpu.h.
+function(aketls_x86_sources target)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "FLAGS;SOURCES")
+  if(AKETLS_X86_64)
+    target_sources(${target} PRIVATE ${arg_SOURCES})
+    set_property(SOURCE ${arg_SOURCES} APPEND PROPERTY COMPILE_OPTIONS ${arg_FLAGS})
+  endif()
+endfunction()

@@ -1,0 +1,40 @@
+/* SHA-256 (FIPS 180-4), with SHA-NI where the CPU has it. Constant time in the data. */
+#ifndef BASE_SHA256_H
+#define BASE_SHA256_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define BASE_SHA256_BYTES 32
+#define BASE_SHA256_BLOCK_BYTES 64
+
+/* Copying the struct forks the hash. */
+typedef struct {
+    uint32_t state[8];
+    uint64_t total_bytes;
+    uint8_t pending[BASE_SHA256_BLOCK_BYTES];
+} base_sha256_ctx;
+
+void base_sha256_init(base_sha256_ctx *ctx);
+void base_sha256_update(base_sha256_ctx *ctx, const uint8_t *data, size_t len);
+/* Wipes `ctx`. */
+void base_sha256_final(uint8_t digest[BASE_SHA256_BYTES], base_sha256_ctx *ctx);
+
+void base_sha256(uint8_t digest[BASE_SHA256_BYTES], const uint8_t *data, size_t len);
+
+/* Writes SHA-256(first) and then SHA-256(second), for two inputs of `len` bytes each. SHA-NI is
+ * bound by latency, so two interleaved hashes cost little more than one. */
+void base_sha256_pair(uint8_t digests[2 * BASE_SHA256_BYTES], const uint8_t *first,
+                      const uint8_t *second, size_t len);
+
+/* The compression function alone, over `count` consecutive blocks. */
+void base_sha256_blocks(uint32_t state[8], const uint8_t *blocks, size_t count);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,35 @@
+/* Streams of pseudorandom bytes from a 256-bit key. All are constant time. */
+#ifndef BASE_STREAM_H
+#define BASE_STREAM_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define BASE_STREAM_KEY_BYTES 32
+#define BASE_STREAM_IV_BYTES 16
+
+typedef enum {
+    /* ChaCha20. The same bytes on every machine, for streams that others must reproduce. */
+    BASE_STREAM_CHACHA20,
+    /* AES-256-CTR where the CPU has AES instructions, and ChaCha20 elsewhere. */
+    BASE_STREAM_FASTEST,
+} base_stream_kind;
+
+/* Holds key material: wipe it with base_wipe after use. One thread at a time. */
+typedef struct base_stream base_stream;
+
+/* `iv` is a 64-bit little-endian block counter and then a 64-bit nonce, or NULL for zeros. */
+void base_stream_init(base_stream *stream, base_stream_kind kind,
+                      const uint8_t key[BASE_STREAM_KEY_BYTES], const uint8_t *iv);
+
+/* Writes the next `len` bytes. How the reads are cut does not change the sequence. */
+void base_stream_read(uint8_t *out, size_t len, base_stream *stream);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,62 @@
+#!/usr/bin/env bash
+# Obtains an Mbed TLS release tarball and checks its hash. The build calls this.
+#
+# usage: fetch-mbedtls.sh VERSION SHA256 OUTPUT
+#
+# The file named by AKETLS_MBEDTLS_TARBALL is used if that is set. Otherwise the tarball comes from
+# the Debian mirror that apt already uses, and failing that from upstream's release page.
+set -euo pipefail
+
+version=$1 sha256=$2 output=$3
+
+matches() {
+    [[ -f $1 && $(cmake -E sha256sum "$1") == "$sha256 "* ]]
+}
+
+from_user() {
+    cp "$AKETLS_MBEDTLS_TARBALL" "$scratch/tarball"
+}
+
+# A private source list leaves the system's own alone. The pinned hash, not the archive's
+# signature, is what vouches for the file: an older Debian lacks the key that signs unstable.
+from_debian() {
+    command -v apt-get >/dev/null || return
+    local mirror
+    # shellcheck disable=SC2016 # $(REPO_URI) is apt's own placeholder.
+    mirror=$(apt-get indextargets --no-release-info --format '$(REPO_URI)' |
+        grep -m 1 '/debian/$') || [[ -n $mirror ]] || return
+    mkdir -p "$scratch"/{lists/partial,cache,parts}
+    echo "deb-src [trusted=yes] $mirror sid main" >"$scratch/sources.list"
+    local apt=(apt-get -qq -o "Dir::Etc::sourcelist=$scratch/sources.list"
+        -o "Dir::Etc::sourceparts=$scratch/parts" -o "Dir::State::lists=$scratch/lists"
+        -o "Dir::Cache=$scratch/cache")
+    "${apt[@]}" update &&
+        (cd "$scratch" && "${apt[@]}" source --tar-only --download-only mbedtls) &&
+        mv "$scratch/mbedtls_$version.orig.tar.bz2" "$scratch/tarball"
+}
+
+from_upstream() {
+    curl --fail --silent --show-error --location --output "$scratch/tarball" \
+        "https://github.com/Mbed-TLS/mbedtls/releases/download/mbedtls-$version/mbedtls-$version.tar.bz2"
+}
+
+matches "$output" && exit
+mkdir -p "$(dirname "$output")"
+scratch=$(mktemp -d "$output.XXXXXX")
+trap 'rm -rf "$scratch"' EXIT
+
+origins=(from_debian from_upstream)
+[[ -z ${AKETLS_MBEDTLS_TARBALL-} ]] || origins=(from_user)
+for origin in "${origins[@]}"; do
+    if "$origin" >>"$scratch/log" 2>&1; then
+        if matches "$scratch/tarball"; then
+            mv "$scratch/tarball" "$output"
+            exit
+        fi
+        echo "the tarball ${origin/_/ } has the wrong SHA-256" >>"$scratch/log"
+    fi
+done
+cat "$scratch/log" >&2
+echo "Cannot obtain Mbed TLS $version. Download mbedtls-$version.tar.bz2 (SHA-256 $sha256)" \
+    "and set AKETLS_MBEDTLS_TARBALL to its path." >&2
+exit 1
