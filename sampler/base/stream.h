@@ -19,8 +19,19 @@ typedef enum {
     BASE_STREAM_FASTEST,
 } base_stream_kind;
 
-/* Holds key material: wipe it with base_wipe after use. One thread at a time. */
-typedef struct base_stream base_stream;
+/* Generators work in chunks of this size. Whole chunks go straight to the caller's buffer. */
+#define BASE_STREAM_CHUNK_BYTES 512
+
+/* Holds key material and recent output: wipe it with base_wipe after use. One thread at a time.
+ * The fields are private. */
+typedef struct base_stream {
+    void (*generate)(uint8_t *out, size_t chunks, struct base_stream *stream);
+    uint64_t counter; /* of the next block to generate; wraps without touching the nonce */
+    uint64_t nonce;
+    size_t unread;        /* bytes at the end of `buffer` */
+    uint8_t key[15 * 16]; /* ChaCha20's key, or AES-256's round keys */
+    uint8_t buffer[BASE_STREAM_CHUNK_BYTES];
+} base_stream;
 
 /* `iv` is a 64-bit little-endian block counter and then a 64-bit nonce, or NULL for zeros. */
 void base_stream_init(base_stream *stream, base_stream_kind kind,

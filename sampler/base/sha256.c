@@ -1,0 +1,122 @@
+/* SHA-256's buffering and padding, and the choice of compression function. */
+#include "base/sha256.h"
+
+#include <string.h>
+
+#include "base/bytes.h"
+#include "base/cpu.h"
+#include "base/sha256_kernels.h"
+#include "base/wipe.h"
+
+#define BLOCK BASE_SHA256_BLOCK_BYTES
+
+static const uint32_t initial_state[8] = {0x6a09e667, 0xbb67ae85, 0x3c6ef372, 0xa54ff53a,
+                                          0x510e527f, 0x9b05688c, 0x1f83d9ab, 0x5be0cd19};
+
+void base_sha256_blocks(uint32_t state[8], const uint8_t *blocks, size_t count)
+{
+    base_sha256_blocks_portable(state, blocks, count);
+}
+
+static void blocks_pair(uint32_t states[2][8], const uint8_t *first, const uint8_t *second,
+                        size_t count)
+{
+    base_sha256_blocks_portable(states[0], first, count);
+    base_sha256_blocks_portable(states[1], second, count);
+}
+
+/* Builds a message's last blocks from the `total_bytes % BLOCK` bytes at `rest`. Returns how many
+ * blocks that makes. */
+static size_t pad(uint8_t last[2 * BLOCK], const uint8_t *rest, uint64_t total_bytes)
+{
+    size_t len = total_bytes % BLOCK;
+    size_t count = len + 1 + 8 <= BLOCK ? 1 : 2;
+
+    memset(last, 0, 2 * BLOCK);
+    if (len > 0) {
+        memcpy(last, rest, len);
+    }
+    last[len] = 0x80;
+    store64_be(last + count * BLOCK - 8, total_bytes * 8);
+    return count;
+}
+
+static void store_digest(uint8_t digest[BASE_SHA256_BYTES], const uint32_t state[8])
+{
+    for (int i = 0; i < 8; i++) {
+        store32_be(digest + 4 * i, state[i]);
+    }
+}
+
+void base_sha256_init(base_sha256_ctx *ctx)
+{
+    memcpy(ctx->state, initial_state, sizeof ctx->state);
+    ctx->total_bytes = 0;
+}
+
+void base_sha256_update(base_sha256_ctx *ctx, const uint8_t *data, size_t len)
+{
+    size_t pending = ctx->total_bytes % BLOCK;
+
+    if (len == 0) {
+        return;
+    }
+    ctx->total_bytes += len;
+    if (pending > 0) {
+        size_t taken = len < BLOCK - pending ? len : BLOCK - pending;
+
+        memcpy(ctx->pending + pending, data, taken);
+        if (pending + taken < BLOCK) {
+            return;
+        }
+        base_sha256_blocks(ctx->state, ctx->pending, 1);
+        data += taken;
+        len -= taken;
+    }
+    if (len >= BLOCK) {
+        base_sha256_blocks(ctx->state, data, len / BLOCK);
+    }
+    memcpy(ctx->pending, data + len - len % BLOCK, len % BLOCK);
+}
+
+void base_sha256_final(uint8_t digest[BASE_SHA256_BYTES], base_sha256_ctx *ctx)
+{
+    uint8_t last[2 * BLOCK];
+
+    base_sha256_blocks(ctx->state, last, pad(last, ctx->pending, ctx->total_bytes));
+    store_digest(digest, ctx->state);
+    base_wipe(last, sizeof last);
+    base_wipe(ctx, sizeof *ctx);
+}
+
+void base_sha256(uint8_t digest[BASE_SHA256_BYTES], const uint8_t *data, size_t len)
+{
+    base_sha256_ctx ctx;
+
+    base_sha256_init(&ctx);
+    base_sha256_update(&ctx, data, len);
+    base_sha256_final(digest, &ctx);
+}
+
+void base_sha256_pair(uint8_t digests[2 * BASE_SHA256_BYTES], const uint8_t *first,
+                      const uint8_t *second, size_t len)
+{
+    uint32_t states[2][8];
+    uint8_t last[2][2 * BLOCK];
+
+    memcpy(states[0], initial_state, sizeof initial_state);
+    memcpy(states[1], initial_state, sizeof initial_state);
+    if (len >= BLOCK) {
+        blocks_pair(states, first, second, len / BLOCK);
+        first += len - len % BLOCK;
+        second += len - len % BLOCK;
+    }
+    size_t count = pad(last[0], first, len);
+    pad(last[1], second, len);
+    blocks_pair(states, last[0], last[1], count);
+
+    store_digest(digests, states[0]);
+    store_digest(digests + BASE_SHA256_BYTES, states[1]);
+    base_wipe(states, sizeof states);
+    base_wipe(last, sizeof last);
+}

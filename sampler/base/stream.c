@@ -1,0 +1,46 @@
+#include "base/stream.h"
+
+#include <string.h>
+
+#include "base/bytes.h"
+#include "base/cpu.h"
+#include "base/stream_kernels.h"
+
+void base_stream_init(base_stream *stream, base_stream_kind kind,
+                      const uint8_t key[BASE_STREAM_KEY_BYTES], const uint8_t *iv)
+{
+    stream->counter = iv != NULL ? load64_le(iv) : 0;
+    stream->nonce = iv != NULL ? load64_le(iv + 8) : 0;
+    stream->unread = 0;
+    stream->generate = base_chacha20_portable;
+    memcpy(stream->key, key, BASE_STREAM_KEY_BYTES);
+    (void)kind;
+}
+
+/* Moves up to `len` buffered bytes to `out`, and returns how many. */
+static size_t take_buffered(uint8_t *out, size_t len, base_stream *stream)
+{
+    size_t taken = len < stream->unread ? len : stream->unread;
+
+    if (taken > 0) {
+        memcpy(out, stream->buffer + sizeof stream->buffer - stream->unread, taken);
+        stream->unread -= taken;
+    }
+    return taken;
+}
+
+void base_stream_read(uint8_t *out, size_t len, base_stream *stream)
+{
+    size_t done = take_buffered(out, len, stream);
+    size_t chunks = (len - done) / BASE_STREAM_CHUNK_BYTES;
+
+    if (chunks > 0) {
+        stream->generate(out + done, chunks, stream);
+        done += chunks * BASE_STREAM_CHUNK_BYTES;
+    }
+    if (done < len) {
+        stream->generate(stream->buffer, 1, stream);
+        stream->unread = sizeof stream->buffer;
+        take_buffered(out + done, len - done, stream);
+    }
+}
