@@ -1,0 +1,50 @@
+/* Everything that AKE15 derives by hashing: H1, H2 and the public polynomial a.
+ * docs/exchange.md gives the bytes. */
+#ifndef AKE15_HASH_H
+#define AKE15_HASH_H
+
+#include "ake15/set.h"
+#include "base/sha256.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Stands for a packed polynomial in every later hash: the digests of its two halves. */
+typedef struct {
+    uint8_t bytes[2 * BASE_SHA256_BYTES];
+} ake15_digest;
+
+/* The public inputs of one exchange's hashes. */
+typedef struct {
+    /* Hashes that have absorbed their label and the binding. */
+    base_sha256_ctx c, d, key;
+    ake15_digest x, y;
+} ake15_transcript;
+
+typedef enum { AKE15_INITIATOR, AKE15_RESPONDER } ake15_role;
+
+void ake15_transcript_init(ake15_transcript *transcript, const ake15_set *set,
+                           const ake15_binding *binding);
+
+/* Records the packed share of `role`: x or y. It replaces an earlier candidate. */
+void ake15_transcript_set_share(ake15_transcript *transcript, ake15_role role, const uint8_t *share,
+                                const ake_ring *ring);
+
+/* H1: the challenge of `role`, which is c = H1(i, j, x) or d = H1(j, i, y, x). Constant time, since
+ * a rejected share is secret. Overwrites the n values of `scratch`. */
+AKE15_MUST_USE ake15_status ake15_h1(ring_poly *challenge, int32_t *scratch,
+                                     const ake15_transcript *transcript, ake15_role role,
+                                     const ake_ring *ring);
+
+/* H2(i, j, x, y, w, key_bits). `w` and `key_bits` have n bits each. */
+void ake15_h2(uint8_t key[AKE15_KEY_BYTES], const ake15_transcript *transcript, const uint8_t *w,
+              const uint8_t *key_bits, const ake_ring *ring);
+
+/* Returns false if memory runs out. */
+bool ake15_expand_a(ring_poly *a, const ake15_set *set, const ake_ring *ring);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

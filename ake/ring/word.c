@@ -1,0 +1,242 @@
+/* The portable back end for q < 2^58. Between kernels each value is a uint64_t in [0, q). */
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/bytes.h"
+#include "ring/modulus.h"
+#include "ring/ring.h"
+
+typedef struct {
+    modulus m;
+    mod_constant twiddles[];
+} word_tables;
+
+/* Kernels work on a copy, which the compiler can keep in registers across their stores. */
+static modulus modulus_of(const ake_ring *ring)
+{
+    return ((const word_tables *)ring->tables)->m;
+}
+
+static bool supports(const ring_params *params)
+{
+    return params->bits <= MODULUS_MAX_BITS && params->n <= 4096;
+}
+
+static void *make_tables(const ring_params *params)
+{
+    word_tables *tables = malloc(sizeof *tables + params->n * sizeof(mod_constant));
+
+    if (tables != NULL) {
+        tables->m = ake_modulus_vartime(params);
+        for (size_t k = 0; k < params->n; k++) {
+            uint64_t w = ake_mod_twiddle_vartime(k, params, &tables->m);
+            tables->twiddles[k] = ake_mod_constant_vartime(w, tables->m.q);
+        }
+    }
+    return tables;
+}
+
+static void ntt(ring_poly *out, const int32_t *coefficients, const ake_ring *ring)
+{
+    const mod_constant *twiddles = ((const word_tables *)ring->tables)->twiddles;
+    const modulus m = modulus_of(ring);
+    const size_t n = ring->params.n;
+    uint64_t *v = (uint64_t *)out;
+
+    for (size_t i = 0; i < n; i++) {
+        v[i] = m.q + (uint64_t)(int64_t)coefficients[i];
+    }
+    /* Values start below 2q and gain at most 2q a layer, so they stay below 26q < 2^63. */
+    size_t k = 1;
+    for (size_t half = n / 2; half > 0; half /= 2) {
+        for (uint64_t *block = v; block < v + n; block += 2 * half) {
+            const mod_constant w = twiddles[k++];
+            for (size_t i = 0; i < half; i++) {
+                uint64_t x = block[i], t = mod_mul_lazy(block[i + half], w, m.q);
+                block[i] = x + t;
+                block[i + half] = x + 2 * m.q - t;
+            }
+        }
+    }
+    for (size_t i = 0; i < n; i++) {
+        v[i] = mod_mul_constant(v[i], m.one, m.q);
+    }
+}
+
+static void inverse_ntt(ring_poly *poly, const ake_ring *ring)
+{
+    const mod_constant *twiddles = ((const word_tables *)ring->tables)->twiddles;
+    const modulus m = modulus_of(ring);
+    const size_t n = ring->params.n;
+    uint64_t *v = (uint64_t *)poly;
+
+    /* Read backwards, a layer's twiddle factors are their own negated inverses. Values stay
+     * below 2q. */
+    size_t k = n - 1;
+    for (size_t half = 1; half < n; half *= 2) {
+        for (uint64_t *block = v; block < v + n; block += 2 * half) {
+            const mod_constant w = twiddles[k--];
+            for (size_t i = 0; i < half; i++) {
+                uint64_t x = block[i], y = block[i + half];
+                block[i] = mod_reduce_once(x + y, 2 * m.q);
+                block[i + half] = mod_mul_lazy(y + 2 * m.q - x, w, m.q);
+            }
+        }
+    }
+    for (size_t i = 0; i < n; i++) {
+        v[i] = mod_mul_constant(v[i], m.inverse_n, m.q);
+    }
+}
+
+static void mul_add(ring_poly *out, const ring_poly *a, const ring_poly *b, unsigned k,
+                    const ring_poly *c, const ake_ring *ring)
+{
+    const modulus m = modulus_of(ring);
+    const uint64_t *x = (const uint64_t *)a, *y = (const uint64_t *)b, *z = (const uint64_t *)c;
+    uint64_t *v = (uint64_t *)out;
+
+    for (size_t i = 0, n = ring->params.n; i < n; i++) {
+        v[i] = mod_mul_add(x[i], y[i], k * z[i], &m);
+    }
+}
+
+static void mul(ring_poly *out, const ring_poly *a, const ring_poly *b, const ake_ring *ring)
+{
+    mul_add(out, a, b, 0, a, ring);
+}
+
+/* The sum over i < n/2 of v[i]·v[n-1-i], in [0, q). */
+static uint64_t mirrored_sum(const ring_poly *poly, const ake_ring *ring)
+{
+    const modulus m = modulus_of(ring);
+    const uint64_t *v = (const uint64_t *)poly;
+    const size_t n = ring->params.n;
+    u128 sum = 0; /* below 2^11·2^116 */
+
+    for (size_t i = 0; i < n / 2; i++) {
+        sum += (u128)v[i] * v[n - 1 - i];
+    }
+    uint64_t two_to_64 = 0 - m.one.quotient * m.q;
+    return mod_mul_add(mod_mul_constant((uint64_t)(sum >> 64), m.one, m.q), two_to_64,
+                       mod_mul_lazy((uint64_t)sum, m.one, m.q), &m);
+}
+
+static int64_t shift(ring_poly *u, const ring_poly *a, const ring_poly *b, const ake_ring *ring)
+{
+    const modulus m = modulus_of(ring);
+    uint64_t before = mirrored_sum(u, ring);
+
+    mul_add(u, a, b, 1, u, ring);
+    return mod_norm_from_half_sum(mirrored_sum(u, ring) + m.q - before, &m);
+}
+
+static bool invertible(const ring_poly *poly, const ake_ring *ring)
+{
+    const uint64_t *v = (const uint64_t *)poly;
+    uint64_t borrows = 0;
+
+    for (size_t i = 0; i < ring->params.n; i++) {
+        borrows |= v[i] - 1;
+    }
+    return ~borrows >> 63;
+}
+
+static void pack(uint8_t *out, const ring_poly *poly, const ake_ring *ring)
+{
+    const uint64_t *v = (const uint64_t *)poly;
+    const unsigned bits = ring->params.bits;
+    uint64_t word = 0;
+    unsigned used = 0;
+
+    for (size_t i = 0, n = ring->params.n; i < n; i++) {
+        word |= v[i] << used;
+        used += bits;
+        if (used >= 64) {
+            store64_le(out, word);
+            out += 8;
+            used -= 64;
+            word = v[i] >> (bits - used);
+        }
+    }
+    memcpy(out, &word, used / 8);
+}
+
+static ring_validity unpack_vartime(ring_poly *out, const uint8_t *in, const ake_ring *ring)
+{
+    const unsigned bits = ring->params.bits;
+    const uint64_t q = (uint64_t)ring->params.q, mask = ((uint64_t)1 << bits) - 1;
+    const uint8_t *end = in + ring->packed_bytes;
+    uint64_t *v = (uint64_t *)out;
+    uint64_t word = 0, any = 0, borrows = 0;
+    unsigned left = 0;
+
+    for (size_t i = 0, n = ring->params.n; i < n; i++) {
+        uint64_t value = word;
+        if (left >= bits) {
+            word >>= bits;
+            left -= bits;
+        } else {
+            if (end - in >= 8) {
+                word = load64_le(in);
+                in += 8;
+            } else {
+                word = 0;
+                memcpy(&word, in, (size_t)(end - in));
+            }
+            value |= word << left;
+            word >>= bits - left;
+            left += 64 - bits;
+        }
+        value &= mask;
+        v[i] = value;
+        any |= value;
+        borrows |= q - 1 - value;
+    }
+    return borrows >> 63 ? RING_UNREDUCED : any == 0 ? RING_ZERO : RING_VALID;
+}
+
+static void signal_bits(uint8_t *w, const ring_poly *poly, const ake_ring *ring)
+{
+    const uint64_t *v = (const uint64_t *)poly;
+    const uint64_t q = (uint64_t)ring->params.q, quarter = (q - 1) / 4;
+
+    for (size_t byte = 0; byte < ring->params.n / 8; byte++) {
+        uint64_t result = 0;
+        for (unsigned bit = 0; bit < 8; bit++, v++) {
+            /* quarter < v < q - quarter */
+            result |= (((quarter - *v) & (*v - (q - quarter))) >> 63) << bit;
+        }
+        w[byte] = (uint8_t)result;
+    }
+}
+
+static void key_bits(uint8_t *bits, const ring_poly *poly, const uint8_t *w, const ake_ring *ring)
+{
+    const uint64_t *v = (const uint64_t *)poly;
+    const uint64_t q = (uint64_t)ring->params.q;
+
+    for (size_t byte = 0; byte < ring->params.n / 8; byte++) {
+        uint64_t result = 0;
+        for (unsigned bit = 0; bit < 8; bit++, v++) {
+            uint64_t offset = (q / 2) & ct_mask_negative((uint64_t)(w[byte] >> bit) << 63);
+            result |= ((uint64_t)mod_centre(mod_reduce_once(*v + offset, q), q) & 1) << bit;
+        }
+        bits[byte] = (uint8_t)result;
+    }
+}
+
+const ring_backend ake_ring_word = {
+    .value_bytes = sizeof(uint64_t),
+    .supports = supports,
+    .make_tables = make_tables,
+    .ntt = ntt,
+    .inverse_ntt = inverse_ntt,
+    .mul = mul,
+    .mul_add = mul_add,
+    .shift = shift,
+    .invertible = invertible,
+    .pack = pack,
+    .unpack_vartime = unpack_vartime,
+    .signal = signal_bits,
+    .key_bits = key_bits,
+};
