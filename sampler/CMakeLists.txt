@@ -2,11 +2,16 @@
 
 add_library(aketls_base OBJECT
   base/chacha20.c base/cpu.c base/sha256.c base/sha256_portable.c base/stream.c base/wipe.c)
+aketls_x86_sources(aketls_base FLAGS -mavx2 SOURCES base/chacha20_avx2.c)
+aketls_x86_sources(aketls_base FLAGS -maes -msse4.1 SOURCES base/aes256_aesni.c)
+aketls_x86_sources(aketls_base FLAGS -maes -mvaes -mavx2 SOURCES base/aes256_vaes.c)
+aketls_x86_sources(aketls_base FLAGS -msha -msse4.1 SOURCES base/sha256_shani.c)
 aketls_own_code(aketls_base)
 target_include_directories(aketls_base PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(aketls_base PUBLIC Threads::Threads)
 
 add_library(aketls_gauss_ct OBJECT ct/narrow.c ct/samplers.c ct/tables.c ct/wide.c)
+aketls_x86_sources(aketls_gauss_ct FLAGS -mavx2 -mpopcnt SOURCES ct/narrow_avx2.c ct/wide_avx2.c)
 aketls_own_code(aketls_gauss_ct)
 target_include_directories(aketls_gauss_ct PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/include)
 target_link_libraries(aketls_gauss_ct PUBLIC aketls_base)

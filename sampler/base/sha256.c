@@ -15,12 +15,24 @@ static const uint32_t initial_state[8] = {0x6a09e667, 0xbb67ae85, 0x3c6ef372, 0x
 
 void base_sha256_blocks(uint32_t state[8], const uint8_t *blocks, size_t count)
 {
+#ifdef __x86_64__
+    if (base_cpu_has(BASE_CPU_SHA)) {
+        base_sha256_blocks_shani(state, blocks, count);
+        return;
+    }
+#endif
     base_sha256_blocks_portable(state, blocks, count);
 }
 
 static void blocks_pair(uint32_t states[2][8], const uint8_t *first, const uint8_t *second,
                         size_t count)
 {
+#ifdef __x86_64__
+    if (base_cpu_has(BASE_CPU_SHA)) {
+        base_sha256_blocks_pair_shani(states, first, second, count);
+        return;
+    }
+#endif
     base_sha256_blocks_portable(states[0], first, count);
     base_sha256_blocks_portable(states[1], second, count);
 }

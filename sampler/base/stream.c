@@ -13,8 +13,20 @@ void base_stream_init(base_stream *stream, base_stream_kind kind,
     stream->nonce = iv != NULL ? load64_le(iv + 8) : 0;
     stream->unread = 0;
     stream->generate = base_chacha20_portable;
-    memcpy(stream->key, key, BASE_STREAM_KEY_BYTES);
+#ifdef __x86_64__
+    if (kind == BASE_STREAM_FASTEST && base_cpu_has(BASE_CPU_AES)) {
+        stream->generate =
+            base_cpu_has(BASE_CPU_VAES) ? base_aes256_ctr_vaes : base_aes256_ctr_aesni;
+        base_aes256_expand_aesni(stream, key);
+        return;
+    }
+    if (base_cpu_has(BASE_CPU_AVX2)) {
+        stream->generate = base_chacha20_avx2;
+    }
+#else
     (void)kind;
+#endif
+    memcpy(stream->key, key, BASE_STREAM_KEY_BYTES);
 }
 
 /* Moves up to `len` buffered bytes to `out`, and returns how many. */

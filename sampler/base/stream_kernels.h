@@ -15,6 +15,7 @@ void base_chacha20_avx2(uint8_t *out, size_t chunks, base_stream *stream);
 #define CHACHA20_BLOCK_BYTES 64
 
 /* Block i of the AES stream encrypts counter + i and then the nonce, both little-endian. */
+#define AES_BLOCK_BYTES 16
 #define AES256_ROUNDS 14
 void base_aes256_expand_aesni(base_stream *stream, const uint8_t key[BASE_STREAM_KEY_BYTES]);
 void base_aes256_ctr_aesni(uint8_t *out, size_t chunks, base_stream *stream);

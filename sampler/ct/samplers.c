@@ -16,6 +16,13 @@ static const kernel_set *kernels(void)
 {
     static const kernel_set portable = {gauss_narrow_portable, gauss_challenge_portable,
                                         gauss_wide_portable};
+#ifdef __x86_64__
+    static const kernel_set avx2 = {gauss_narrow_avx2, gauss_challenge_avx2, gauss_wide_avx2};
+
+    if (base_cpu_has(BASE_CPU_AVX2)) {
+        return &avx2;
+    }
+#endif
     return &portable;
 }
 
