@@ -1,0 +1,26 @@
+include(upstream.cmake)
+
+set(upstream ${AKETLS_UPSTREAM_DIR})
+set(everest ${upstream}/3rdparty/everest)
+
+file(GLOB upstream_sources ${upstream}/library/*.c)
+add_library(aketls_upstream OBJECT ${upstream_sources}
+  ${everest}/library/everest.c
+  ${everest}/library/x25519.c
+  ${everest}/library/Hacl_Curve25519_joined.c)
+target_include_directories(aketls_upstream PRIVATE
+  ${upstream}/include ${upstream}/library src
+  ${everest}/include ${everest}/include/everest ${everest}/include/everest/kremlib)
+# The level of upstream's own release build.
+target_compile_options(aketls_upstream PRIVATE $<$<CONFIG:Release>:-O2>)
+
+add_library(aketls_tls STATIC $<TARGET_OBJECTS:aketls_upstream>)
+add_library(aketls::tls ALIAS aketls_tls)
+set_target_properties(aketls_tls PROPERTIES
+  OUTPUT_NAME aketls
+  EXPORT_NAME tls
+  # Holds mbedtls/, psa/ and everest/, which are installed together.
+  AKETLS_UPSTREAM_INCLUDE_DIR ${upstream}/include)
+target_include_directories(aketls_tls PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+target_include_directories(aketls_tls SYSTEM PUBLIC $<BUILD_INTERFACE:${upstream}/include>)
+target_link_libraries(aketls_tls PUBLIC Threads::Threads)
