@@ -16,3 +16,7 @@ aketls_x86_sources(aketls_ake FLAGS -mavx2 -mfma SOURCES ring/double_avx2.c ring
 aketls_own_code(aketls_ake)
 target_include_directories(aketls_ake PUBLIC include PRIVATE .)
 target_link_libraries(aketls_ake PUBLIC aketls_gauss_ct)
+
+if(AKETLS_BUILD_TESTS)
+  add_subdirectory(tests)
+endif()

@@ -44,3 +44,10 @@ function(aketls_gtest name)
     endforeach()
   endforeach()
 endfunction()
+
+# Checks that a committed file is what its Python generator prints. Paths are from the project's root.
+function(aketls_generated_file_test generator file)
+  cmake_path(GET file STEM name)
+  add_test(NAME generated.${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+           COMMAND sh -c "python3 ${generator} | diff ${file} -")
+endfunction()

@@ -18,4 +18,4 @@ need_packages build-essential bzip2 cmake curl ninja-build patch pkgconf python3
 
 step "Building ($preset)"
 cmake --preset "$preset" --log-level=NOTICE ${CI:+-DAKETLS_WERROR=ON} >/dev/null
-cmake --build --preset "$preset" --parallel "$(getconf _NPROCESSORS_ONLN)" --target "${@:-all}"
+cmake --build --preset "$preset" --parallel "$jobs" --target "${@:-all}"

@@ -4,6 +4,9 @@
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
+# shellcheck disable=SC2034 # Used by the scripts that source this.
+jobs=$(getconf _NPROCESSORS_ONLN)
+
 die() {
     echo "$(basename "$0"): $*" >&2
     exit 1

@@ -13,10 +13,6 @@ matches() {
     [[ -f $1 && $(cmake -E sha256sum "$1") == "$sha256 "* ]]
 }
 
-from_user() {
-    cp "$AKETLS_MBEDTLS_TARBALL" "$scratch/tarball"
-}
-
 # A private source list leaves the system's own alone. The pinned hash, not the archive's
 # signature, is what vouches for the file: an older Debian lacks the key that signs unstable.
 from_debian() {
@@ -45,18 +41,25 @@ mkdir -p "$(dirname "$output")"
 scratch=$(mktemp -d "$output.XXXXXX")
 trap 'rm -rf "$scratch"' EXIT
 
-origins=(from_debian from_upstream)
-[[ -z ${AKETLS_MBEDTLS_TARBALL-} ]] || origins=(from_user)
-for origin in "${origins[@]}"; do
-    if "$origin" >>"$scratch/log" 2>&1; then
-        if matches "$scratch/tarball"; then
-            mv "$scratch/tarball" "$output"
-            exit
-        fi
-        echo "the tarball ${origin/_/ } has the wrong SHA-256" >>"$scratch/log"
+keep() {
+    if ! matches "$scratch/tarball"; then
+        echo "the tarball has the wrong SHA-256"
+        return 1
     fi
-done
-cat "$scratch/log" >&2
-echo "Cannot obtain Mbed TLS $version. Download mbedtls-$version.tar.bz2 (SHA-256 $sha256)" \
-    "and set AKETLS_MBEDTLS_TARBALL to its path." >&2
-exit 1
+    mv "$scratch/tarball" "$output"
+}
+
+obtain() {
+    if [[ -n ${AKETLS_MBEDTLS_TARBALL-} ]]; then
+        cp "$AKETLS_MBEDTLS_TARBALL" "$scratch/tarball" && keep
+    else
+        { from_debian && keep; } || { from_upstream && keep; }
+    fi
+}
+
+if ! obtain >"$scratch/log" 2>&1; then
+    cat "$scratch/log" >&2
+    echo "Cannot obtain Mbed TLS $version. Download mbedtls-$version.tar.bz2 (SHA-256 $sha256)" \
+        "and set AKETLS_MBEDTLS_TARBALL to its path." >&2
+    exit 1
+fi

@@ -1,0 +1,30 @@
+#!/usr/bin/env bash
+# Runs the linters over all our own code, tests included. Upstream's files are not in the tree.
+
+# shellcheck source=scripts/common.sh
+source "$(dirname "$0")/common.sh"
+
+# Prints the project's files that match the patterns, each followed by a NUL.
+files() {
+    git ls-files -z --cached --others --exclude-standard -- "$@"
+}
+
+scripts/build.sh
+need_packages clang-format clang-tidy git shellcheck
+need_python_tools
+
+step "clang-format"
+files '*.c' '*.h' '*.cpp' '*.hpp' | xargs -0 clang-format --dry-run --Werror
+
+step "shellcheck"
+files '*.sh' .ci/run | xargs -0 shellcheck --external-sources
+
+step "ruff and mypy"
+files '*.py' | xargs -0 ruff check --quiet
+files '*.py' | xargs -0 ruff format --quiet --diff
+files '*.py' ':!:*tests/*' | xargs -0 mypy
+
+step "clang-tidy"
+files '*.c' '*.cpp' | xargs -0 -n 1 -P "$jobs" clang-tidy -p build --quiet \
+    --header-filter="^$PWD/(ake|apps|mbedtls-patch|sampler|tests)/" 2>&1 |
+    sed '/^[0-9]* warnings* generated\.$/d'

@@ -1,0 +1,38 @@
+#!/usr/bin/env bash
+# Builds everything and runs the tests: unit tests on both back ends, the programs and the
+# installation, the constant-time check, and the unit tests again under sanitizers.
+#
+# usage: scripts/test.sh [full]        `full` adds the long checks
+
+# shellcheck source=scripts/common.sh
+source "$(dirname "$0")/common.sh"
+
+case ${1-} in
+"") skip=(--label-exclude full) ;;
+full) skip=() ;;
+*) die "usage: scripts/test.sh [full]" ;;
+esac
+
+run_ctest() {
+    local folder=$1
+    shift
+    ctest --test-dir "$folder" --parallel "$jobs" --output-on-failure --no-tests=error "$@"
+}
+
+scripts/build.sh all tests
+need_packages openssl valgrind
+need_python_tools
+
+step "Unit tests"
+run_ctest build "${skip[@]}"
+
+step "Programs and installation"
+pytest --quiet tests
+
+scripts/build.sh --preset ct ct_exchange
+step "Constant time"
+run_ctest build-ct --label-regex ct
+
+scripts/build.sh --preset sanitize tests
+step "Unit tests under sanitizers"
+run_ctest build-sanitize --label-exclude 'slow|full'

@@ -1,0 +1,25 @@
+aketls_test_program(ct_exchange SOURCES exchange.c
+                    LIBRARIES aketls_ake aketls_gauss_ct aketls_base)
+
+if(NOT AKETLS_CT_CHECK)
+  return()
+endif()
+
+find_program(VALGRIND valgrind REQUIRED)
+
+# `no-aes` keeps the vector kernels and swaps AES for ChaCha20.
+foreach(cpu tuned no-aes portable)
+  foreach(leak none private-key initiator-key responder-key)
+    set(test ct.${cpu}.leak-${leak})
+    add_test(NAME ${test}
+             COMMAND ${VALGRIND} --quiet --error-exitcode=9 $<TARGET_FILE:ct_exchange> ${leak})
+    set_tests_properties(${test} PROPERTIES LABELS ct)
+    if(NOT cpu STREQUAL tuned)
+      set_tests_properties(${test} PROPERTIES ENVIRONMENT AKETLS_CPU=${cpu})
+    endif()
+    if(NOT leak STREQUAL none)
+      set_tests_properties(${test} PROPERTIES PASS_REGULAR_EXPRESSION
+                           "uninitialised value[^\n]*\n[^\n]*leak_by_")
+    endif()
+  endforeach()
+endforeach()

@@ -1,0 +1,109 @@
+/* Runs key generation, key loading and both roles for Valgrind, which reports any branch or address
+ * that depends on a secret.
+ *
+ * An argument plants a leak of that secret, which Valgrind must catch. That also shows that the
+ * marks survive the whole computation. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "ake/ake15.h"
+#include "base/cpu.h"
+#include "base/ct.h"
+
+static const char *planted = "";
+
+static void require(bool ok, const char *what)
+{
+    if (!ok) {
+        fprintf(stderr, "failed: %s\n", what);
+        exit(1);
+    }
+}
+
+static int counting_random(void *counter, unsigned char *out, size_t len)
+{
+    memset(out, ++*(unsigned char *)counter, len);
+    return 0;
+}
+
+static void leak_by_address(const char *name, const uint8_t *secret)
+{
+    static volatile uint8_t table[256];
+
+    if (strcmp(name, planted) == 0) {
+        table[*secret] = 1;
+    }
+}
+
+static void leak_by_branch(const char *name, const uint8_t *secret)
+{
+    if (strcmp(name, planted) == 0 && *secret & 1) {
+        puts("odd");
+    }
+}
+
+static ake15_private_key *reload(ake15_private_key *key, const ake15_set *set)
+{
+    const size_t len = ake15_private_key_bytes(set);
+    uint8_t *encoded = malloc(len);
+
+    require(encoded != NULL && ake15_private_key_write(encoded, len, key) == AKE15_OK, "write");
+    leak_by_address("private-key", encoded);
+    ake15_private_key_free(key);
+    require(ake15_private_key_parse(&key, set, encoded, len) == AKE15_OK, "parse");
+    free(encoded);
+    return key;
+}
+
+static void exchange(const ake15_private_key *first, const ake15_private_key *second,
+                     const ake15_set *set, unsigned char *counter)
+{
+    const ake15_binding binding = {(const uint8_t *)"i", 1, (const uint8_t *)"j", 1, NULL, 0};
+    const size_t offer_len = ake15_offer_bytes(set), reply_len = ake15_reply_bytes(set);
+    uint8_t *offer = malloc(offer_len), *reply = malloc(reply_len);
+    uint8_t keys[2][AKE15_KEY_BYTES];
+    ake15_initiator *state = NULL;
+
+    require(ake15_initiate(&state, offer, offer_len, first, &binding, counting_random, counter) ==
+                AKE15_OK,
+            "initiate");
+    require(ake15_respond(keys[1], reply, reply_len, second, ake15_private_key_public(first),
+                          &binding, offer, offer_len, counting_random, counter) == AKE15_OK,
+            "respond");
+    require(ake15_finish(keys[0], state, first, ake15_private_key_public(second), reply, reply_len,
+                         counting_random, counter) == AKE15_OK,
+            "finish");
+    leak_by_branch("initiator-key", keys[0]);
+    leak_by_address("responder-key", keys[1]);
+
+    /* These keys protect nothing. */
+    CT_PUBLIC(keys, sizeof keys);
+    require(memcmp(keys[0], keys[1], AKE15_KEY_BYTES) == 0, "agreement");
+    ake15_initiator_free(state);
+    free(offer);
+    free(reply);
+}
+
+int main(int argc, char **argv)
+{
+    const ake15_set *set = ake15_set_by_name("ake2048");
+    ake15_private_key *keys[2];
+    unsigned char counter = 0;
+
+    planted = argc > 1 ? argv[1] : "";
+    printf("avx2=%d aes=%d vaes=%d sha=%d\n", base_cpu_has(BASE_CPU_AVX2),
+           base_cpu_has(BASE_CPU_AES), base_cpu_has(BASE_CPU_VAES), base_cpu_has(BASE_CPU_SHA));
+    for (int i = 0; i < 2; i++) {
+        require(ake15_private_key_generate(&keys[i], set, counting_random, &counter) == AKE15_OK,
+                "generate");
+    }
+    keys[1] = reload(keys[1], set);
+    /* Enough for each role to meet a rejection. */
+    for (int i = 0; i < 6; i++) {
+        exchange(keys[i % 2], keys[1 - i % 2], set, &counter);
+    }
+    ake15_private_key_free(keys[0]);
+    ake15_private_key_free(keys[1]);
+    return 0;
+}
