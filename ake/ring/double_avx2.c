@@ -9,7 +9,8 @@
 
 static bool supports(const ring_params *params)
 {
-    return params->bits == BITS && (params->n == 1024 || params->n == 2048);
+    return params->bits == BITS && ((u128)1 << BITS) - params->q < 1 << 15 &&
+           (params->n == 1024 || params->n == 2048);
 }
 
 static void *make_tables(const ring_params *params)
@@ -29,7 +30,7 @@ static void *make_tables(const ring_params *params)
     return tables;
 }
 
-/* The product of two loose values is at most 0.93q. */
+/* The product of two loose values is at most 0.69q. */
 static void mul(ring_poly *out, const ring_poly *a, const ring_poly *b, const ake_ring *ring)
 {
     const vec_modulus m = vec_modulus_of(ring);
@@ -54,11 +55,6 @@ static void mul_add(ring_poly *out, const ring_poly *a, const ring_poly *b, unsi
     }
 }
 
-KERNEL_INLINE __m256d reversed(__m256d a)
-{
-    return _mm256_permute4x64_pd(a, 0x1b);
-}
-
 static int64_t shift(ring_poly *u, const ring_poly *a, const ring_poly *b, const ake_ring *ring)
 {
     const modulus *word = &((const double_tables *)ring->tables)->m;
@@ -68,13 +64,14 @@ static int64_t shift(ring_poly *u, const ring_poly *a, const ring_poly *b, const
     __m256i sums = _mm256_setzero_si256();
 
     for (size_t i = 0, j = ring->params.n / 4 - 1; i < j; i++, j--) {
-        __m256d before = vec_mul(v[i], reversed(v[j]), m);
+        __m256d before = vec_mul(v[i], vec_reversed(v[j]), m);
         __m256d front = vec_reduce(v[i] + vec_mul(x[i], y[i], m), m);
         __m256d back = vec_reduce(v[j] + vec_mul(x[j], y[j], m), m);
         v[i] = front;
         v[j] = back;
-        /* The difference is at most 0.57q + 0.93q < 2^51. */
-        sums = _mm256_add_epi64(sums, vec_to_integer(vec_mul(front, reversed(back), m) - before));
+        /* The difference is at most 0.54q + 0.69q < 2^51. */
+        sums =
+            _mm256_add_epi64(sums, vec_to_integer(vec_mul(front, vec_reversed(back), m) - before));
     }
     /* Adding n·q < 2^61 makes the total of the n/2 terms positive. */
     int64_t total = sums[0] + sums[1] + sums[2] + sums[3];

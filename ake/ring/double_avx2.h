@@ -1,7 +1,8 @@
-/* Exact arithmetic modulo q < 2^50 on four doubles at once, shared by the AVX2 kernels.
+/* Exact arithmetic on four doubles at once, modulo a q within 2^15 below 2^50. For such a q, the
+ * double nearest 1/q has a relative error under 2^-69, which the bounds here round away.
  *
  * Every double holds an integer below 2^53, so none is subnormal and each operation takes a fixed
- * time. Between kernels a value is "loose": its magnitude is at most 1.3q. The thread must round
+ * time. Between kernels a value is "loose": its magnitude is at most 1.2q. The thread must round
  * to nearest. */
 #ifndef AKE_RING_DOUBLE_AVX2_H
 #define AKE_RING_DOUBLE_AVX2_H
@@ -54,13 +55,17 @@ KERNEL_INLINE __m256d vec_abs(__m256d a)
     return _mm256_andnot_pd(_mm256_set1_pd(-0.0), a);
 }
 
+KERNEL_INLINE __m256d vec_reversed(__m256d a)
+{
+    return _mm256_permute4x64_pd(a, 0x1b);
+}
+
 #define VEC_ASSERT_BELOW(a, bound)                                                                 \
     assert(_mm256_movemask_pd(_mm256_cmp_pd(vec_abs(a), (bound), _CMP_LT_OQ)) == 15)
 
 /* a - q·round(a/q), for |a| < 2^51·q.
  *
- * For |a| < 4q that is exactly cen(a): a/q is at least 1/(2q) > 2^-51 from a tie, and the error
- * of 1/q moves it by less than 4·2^-53. */
+ * For |a| < 2^53 that is exactly cen(a), because a/q is at least 1/(2q) > 2^-51 from a tie. */
 KERNEL_INLINE __m256d vec_reduce(__m256d a, vec_modulus m)
 {
     VEC_ASSERT_BELOW(a, m.q * 0x1p51);
@@ -68,10 +73,10 @@ KERNEL_INLINE __m256d vec_reduce(__m256d a, vec_modulus m)
     return _mm256_fnmadd_pd(quotient, m.q, a);
 }
 
-/* a·b mod q. For |a·b| = P·q² with P < 2, the result is at most (1/2 + P/4)·q.
+/* a·b mod q. For |a·b| = P·q² with P < 2, the result is at most (1/2 + P/8)·q.
  *
- * `high + low` is the exact product. The low part and the error of 1/q each add at most
- * 2^-53·P·q² < P·q/8 to the half q that reducing the high part leaves. */
+ * `high + low` is the exact product. Reducing the high part leaves q/2, and the low part is at
+ * most 2^-53·P·q² < P·q/8. */
 KERNEL_INLINE __m256d vec_mul(__m256d a, __m256d b, vec_modulus m)
 {
     __m256d high = a * b;

@@ -64,7 +64,7 @@ struct ring_backend {
 
 /* One 64-bit word a value, for q < 2^58. */
 extern const ring_backend ake_ring_word;
-/* Doubles with AVX2 and FMA, for a 50-bit q. x86-64 only. */
+/* Doubles with AVX2 and FMA, for a q just below 2^50. x86-64 only. */
 extern const ring_backend ake_ring_avx2;
 
 /* The fastest back end for `params` on this CPU, or NULL if none supports them. */

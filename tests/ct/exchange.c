@@ -32,7 +32,7 @@ static void leak_by_address(const char *name, const uint8_t *secret)
     static volatile uint8_t table[256];
 
     if (strcmp(name, planted) == 0) {
-        table[*secret] = 1;
+        table[0] = table[*secret];
     }
 }
 
