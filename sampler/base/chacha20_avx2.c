@@ -24,23 +24,16 @@ static inline __m256i rotate_8(__m256i value)
                                                          0x0605040702010003, 0x0e0d0c0f0a09080b));
 }
 
-/* Four quarter rounds, step by step so that their latencies overlap: on the columns if `skew` is 0
- * and on the diagonals if it is 1. */
-static inline __attribute__((always_inline)) void full_round(__m256i x[16], int skew)
+static inline void quarter_round(__m256i *a, __m256i *b, __m256i *c, __m256i *d)
 {
-#pragma GCC unroll 2
-    for (int half = 0; half < 2; half++) {
-#pragma GCC unroll 4
-        for (int a = 0; a < 4; a++) {
-            int b = 4 + ((a + skew) & 3), c = 8 + ((a + 2 * skew) & 3);
-            int d = 12 + ((a + 3 * skew) & 3);
-
-            x[a] = _mm256_add_epi32(x[a], x[b]);
-            x[d] = half == 0 ? rotate_16(x[d] ^ x[a]) : rotate_8(x[d] ^ x[a]);
-            x[c] = _mm256_add_epi32(x[c], x[d]);
-            x[b] = rotate_left(x[b] ^ x[c], half == 0 ? 12 : 7);
-        }
-    }
+    *a = _mm256_add_epi32(*a, *b);
+    *d = rotate_16(*d ^ *a);
+    *c = _mm256_add_epi32(*c, *d);
+    *b = rotate_left(*b ^ *c, 12);
+    *a = _mm256_add_epi32(*a, *b);
+    *d = rotate_8(*d ^ *a);
+    *c = _mm256_add_epi32(*c, *d);
+    *b = rotate_left(*b ^ *c, 7);
 }
 
 /* Writes the same four consecutive words of each block. */
@@ -64,9 +57,16 @@ static inline void eight_blocks(uint8_t *out, const __m256i input[16])
     for (int i = 0; i < 16; i++) {
         x[i] = input[i];
     }
-    for (int round = 0; round < 20; round += 2) {
-        full_round(x, 0);
-        full_round(x, 1);
+    /* The state fills every register. Without a loop, the compiler spills far less of it. */
+#pragma GCC unroll 20
+    for (int round = 0; round < 20; round++) {
+        int skew = round & 1; /* 0 for the columns, 1 for the diagonals */
+
+#pragma GCC unroll 4
+        for (int i = 0; i < 4; i++) {
+            quarter_round(&x[i], &x[4 + ((i + skew) & 3)], &x[8 + ((i + 2 * skew) & 3)],
+                          &x[12 + ((i + 3 * skew) & 3)]);
+        }
     }
     for (int i = 0; i < 16; i++) {
         x[i] = _mm256_add_epi32(x[i], input[i]);

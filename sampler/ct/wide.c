@@ -83,11 +83,13 @@ static inline u32x4 find_strip(f64x4 u, const spread_table *table)
 static inline f64x2 scaled_power(f64x2 exponent, const f64x2 c[GAUSS_WIDE_DEGREE + 1])
 {
     f64x2 rounded = exponent + DOUBLE_ROUNDER;
-    f64x2 t = exponent - (rounded - DOUBLE_ROUNDER), t2 = t * t;
-    f64x2 even = ((((c[10] * t2 + c[8]) * t2 + c[6]) * t2 + c[4]) * t2 + c[2]) * t2 + c[0];
-    f64x2 odd = ((((c[9] * t2 + c[7]) * t2 + c[5]) * t2 + c[3]) * t2 + c[1]) * t;
+    f64x2 t = exponent - (rounded - DOUBLE_ROUNDER), t2 = t * t, t4 = t2 * t2;
+    f64x2 low = c[0] + c[1] * t;
+    f64x2 middle = (c[2] + c[3] * t) * t2;
+    f64x2 high = (c[4] + c[5] * t + (c[6] + c[7] * t) * t2) + (c[8] + c[9] * t + c[10] * t2) * t4;
+    f64x2 power = low + (middle + high * t4);
 
-    return (f64x2)((u64x2)(even + odd) + ((u64x2)rounded << 52));
+    return (f64x2)((u64x2)power + ((u64x2)rounded << 52));
 }
 
 /* Four trials between their two steps. */

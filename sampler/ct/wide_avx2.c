@@ -42,25 +42,49 @@ static inline f64x8 uniform(const __m256i w[4], __m256i last_bits)
     return u;
 }
 
-/* An entry above the key wraps round to a huge distance, so the least distance belongs to the
- * largest entry that is not above it. */
-static inline __m256i find_strip(f64x8 u, const __m256i strips[GAUSS_WIDE_STRIPS])
+/* The strips, cut into four groups so that a group's number can index half a register. */
+#define GROUP (GAUSS_WIDE_STRIPS / 4)
+_Static_assert(GAUSS_WIDE_STRIPS % 4 == 0, "the groups are equal");
+typedef struct {
+    __m256i last[3];       /* the last entry of each group but the fourth, in every lane */
+    __m256 members[GROUP]; /* lane -g mod 4 of each half belongs to group g */
+} strip_groups;
+
+static inline void group_strips(strip_groups *out, const uint32_t strips[GAUSS_WIDE_STRIPS])
+{
+    for (int g = 0; g < 3; g++) {
+        out->last[g] = all((int32_t)strips[g * GROUP + GROUP - 1]);
+    }
+    for (int i = 0; i < GROUP; i++) {
+        const int32_t *s = (const int32_t *)strips + i;
+        __m128i member = _mm_setr_epi32(s[0], s[3 * GROUP], s[2 * GROUP], s[GROUP]);
+        out->members[i] = (__m256)_mm256_broadcastsi128_si256(member);
+    }
+}
+
+/* Finds the group by comparison, and takes its entries by a permutation within registers, whose
+ * timing does not depend on its indices. An entry above the key wraps round to a huge distance, so
+ * the least distance belongs to the largest entry that is not above it. */
+static inline __m256i find_strip(f64x8 u, const strip_groups *strips)
 {
     __m256i key = high_words(u) | all(GAUSS_WIDE_STRIP_MASK);
-    __m256i least = _mm256_sub_epi32(key, strips[0]);
+    __m256i minus_group = all(0), least = all(-1);
 
-#pragma GCC unroll 32
-    for (int x = 1; x < GAUSS_WIDE_STRIPS; x++) {
-        least = _mm256_min_epu32(least, _mm256_sub_epi32(key, strips[x]));
+    for (int g = 0; g < 3; g++) {
+        minus_group = _mm256_add_epi32(minus_group, _mm256_cmpgt_epi32(strips->last[g], key));
+    }
+    for (int i = 0; i < GROUP; i++) {
+        __m256i entry = (__m256i)_mm256_permutevar_ps(strips->members[i], minus_group);
+        least = _mm256_min_epu32(least, _mm256_sub_epi32(key, entry));
     }
     return _mm256_sub_epi32(key, least);
 }
 
 /* Eight trials between their steps. */
 typedef struct {
-    f64x8 height; /* U, and then U - T[x] */
-    __m256i z;    /* y with the sign in bit 31, and then z */
-    f64x8 t, rounded;
+    f64x8 height;     /* U, and then U - T[x] */
+    __m256i z;        /* z as if x were 0, and then z */
+    f64x8 t, rounded; /* the exponent's fraction, and its integer plus DOUBLE_ROUNDER */
 } trials;
 
 static inline void unpack(trials *batch, const uint8_t *bytes, int strip_bits)
@@ -76,7 +100,7 @@ static inline void unpack(trials *batch, const uint8_t *bytes, int strip_bits)
     batch->z = (spare & all(y_mask)) ^ _mm256_srai_epi32(w[0], 31);
 }
 
-static inline void propose(trials *batch, const __m256i *strips, int strip_bits)
+static inline void propose(trials *batch, const strip_groups *strips, int strip_bits)
 {
     __m256i entry = find_strip(batch->height, strips);
     f64x8 start = from_words(entry & all(~GAUSS_WIDE_STRIP_MASK), all(0));
@@ -101,12 +125,13 @@ static inline void split_exponent(trials *batch, double exponent_scale)
 
 static inline __m256d scaled_power(__m256d t, __m256d rounded, const double *c)
 {
-    __m256d t2 = t * t;
-    __m256d even = ((((c[10] * t2 + c[8]) * t2 + c[6]) * t2 + c[4]) * t2 + c[2]) * t2 + c[0];
-    __m256d odd = ((((c[9] * t2 + c[7]) * t2 + c[5]) * t2 + c[3]) * t2 + c[1]) * t;
+    __m256d t2 = t * t, t4 = t2 * t2;
+    __m256d low = c[0] + c[1] * t;
+    __m256d middle = (c[2] + c[3] * t) * t2;
+    __m256d high = (c[4] + c[5] * t + (c[6] + c[7] * t) * t2) + (c[8] + c[9] * t + c[10] * t2) * t4;
+    __m256d power = low + (middle + high * t4);
 
-    return (__m256d)_mm256_add_epi64((__m256i)(even + odd),
-                                     _mm256_slli_epi64((__m256i)rounded, 52));
+    return (__m256d)_mm256_add_epi64((__m256i)power, _mm256_slli_epi64((__m256i)rounded, 52));
 }
 
 /* Bit i is set if trial i is accepted. */
@@ -131,33 +156,33 @@ static inline __m256i pack(__m256i lanes, unsigned mask)
 }
 
 size_t gauss_wide_avx2(int32_t *out, const uint8_t *bytes, size_t batches,
-                       const gauss_ct_wide_table *restrict table)
+                       const gauss_ct_wide_table *table)
 {
     trials work[GAUSS_WIDE_MAX_BATCHES];
-    __m256i strips[GAUSS_WIDE_STRIPS];
+    unsigned masks[GAUSS_WIDE_MAX_BATCHES];
+    strip_groups strips;
     size_t accepted = 0;
 
-    for (int x = 0; x < GAUSS_WIDE_STRIPS; x++) {
-        strips[x] = all((int32_t)table->strips[x]);
-    }
+    group_strips(&strips, table->strips);
     /* A trial is one long chain of dependent operations. Short loops let the processor overlap
      * several batches. */
     for (size_t i = 0; i < batches; i++) {
         unpack(&work[i], bytes + i * GAUSS_BATCH_BYTES, table->strip_bits);
     }
     for (size_t i = 0; i < batches; i++) {
-        propose(&work[i], strips, table->strip_bits);
+        propose(&work[i], &strips, table->strip_bits);
     }
     for (size_t i = 0; i < batches; i++) {
         split_exponent(&work[i], table->exponent_scale);
     }
     for (size_t i = 0; i < batches; i++) {
-        unsigned mask = judge(&work[i], table);
-
-        /* Trials are independent, so which ones failed says nothing about the values kept. */
-        CT_PUBLIC(&mask, sizeof mask);
-        _mm256_storeu_si256((__m256i *)(out + accepted), pack(work[i].z, mask));
-        accepted += (size_t)_mm_popcnt_u32(mask);
+        masks[i] = judge(&work[i], table);
+    }
+    /* Trials are independent, so which ones failed says nothing about the values kept. */
+    CT_PUBLIC(masks, batches * sizeof masks[0]);
+    for (size_t i = 0; i < batches; i++) {
+        _mm256_storeu_si256((__m256i *)(out + accepted), pack(work[i].z, masks[i]));
+        accepted += (size_t)_mm_popcnt_u32(masks[i]);
     }
     return accepted;
 }
