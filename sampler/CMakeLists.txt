@@ -15,3 +15,7 @@ aketls_x86_sources(aketls_gauss_ct FLAGS -mavx2 -mpopcnt SOURCES ct/narrow_avx2.
 aketls_own_code(aketls_gauss_ct)
 target_include_directories(aketls_gauss_ct PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/include)
 target_link_libraries(aketls_gauss_ct PUBLIC aketls_base)
+
+if(AKETLS_BUILD_TESTS)
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,242 @@
+// The wide sampler's exact distribution, from counting the values of U that accept each candidate.
+//
+// Rounding U to a double preserves order, so those values are an interval that begins where the
+// candidate's strip begins. Bisection through the real kernel finds both ends.
+#include <algorithm>
+#include <array>
+
+#include <gtest/gtest.h>
+
+#include "kernel_access.h"
+#include "real.h"
+
+namespace
+{
+
+constexpr int strip_bits = 18, uniform_bits = 109;
+constexpr int32_t strip_width = 1 << strip_bits;
+const double sigma = std::sqrt(0x1p43 / 37 / (2 * std::log(2)));
+
+double rough_weight(int64_t z)
+{
+    return std::exp2(static_cast<double>(z * z) * -0x25p-43);
+}
+
+// 2^(-37z²/2^43), as a product of one MPFR power for each ten bits of the exponent.
+Real exact_weight(int64_t z)
+{
+    static const auto powers = [] {
+        std::array<std::vector<Real>, 5> result;
+        for (int place = 0; place < 5; place++) {
+            for (int digit = 0; digit < 1024; digit++) {
+                result[place].push_back(Real::exp2(-std::ldexp(digit, 10 * place - 43)));
+            }
+        }
+        return result;
+    }();
+    const int64_t e = 37 * z * z;
+    return powers[0][e & 1023] * powers[1][e >> 10 & 1023] * powers[2][e >> 20 & 1023] *
+           powers[3][e >> 30 & 1023] * powers[4].at(e >> 40);
+}
+
+class Counter
+{
+public:
+    explicit Counter(const gauss_ct_wide_table &table) : table_(table)
+    {
+        for (int x = 0; x < GAUSS_WIDE_STRIPS - 1; x++) {
+            u128 outside = strip_start(table, x + 1), inside = strip_start(table, x);
+            while (inside - outside > 1) {
+                const u128 middle = outside + (inside - outside) / 2;
+                (yields(kernels_, {x * strip_width}, {middle})[0] ? inside : outside) = middle;
+            }
+            starts_[x] = inside;
+        }
+    }
+
+    // How many values of U yield each of up to max_trials candidates of strip x.
+    std::vector<u128> count(const Samples &candidates, int x) const
+    {
+        const size_t size = candidates.size();
+        const u128 start = starts_[x], limit = x > 0 ? starts_[x - 1] : u128{1} << uniform_bits;
+        // The first value that does not yield the candidate is in [low, high].
+        std::vector<u128> low(size, start), high(size, limit), probes(size);
+
+        for (int step = 0; low != high; step++) {
+            for (size_t i = 0; i < size; i++) {
+                probes[i] = low[i] + (high[i] - low[i]) / 2;
+                if (step < 2) { // two guesses, which only save time
+                    const double guess =
+                        table_.polynomial[0] * rough_weight(candidates[i]) * 0x1p109;
+                    const double side = step == 0 ? 1 - 0x1p-49 : 1 + 0x1p-49;
+                    probes[i] =
+                        std::clamp(start + static_cast<u128>(guess * side), low[i], high[i]);
+                }
+            }
+            const std::vector<char> hits = yields(kernels_, candidates, probes);
+            for (size_t i = 0; i < size; i++) {
+                low[i] = hits[i] ? probes[i] + 1 : low[i];
+                high[i] = hits[i] ? high[i] : probes[i];
+            }
+        }
+        check_ends_on_portable_kernel(candidates, start, low);
+        for (u128 &end : low) {
+            end -= start;
+        }
+        return low;
+    }
+
+private:
+    // Whether u[i] yields candidates[i]. The candidates differ in their low bits or sign.
+    std::vector<char> yields(const Kernels &kernels, const Samples &candidates,
+                             const std::vector<u128> &u) const
+    {
+        const auto y_of = [](int32_t z) {
+            return static_cast<uint32_t>(z < 0 ? ~z : z) % strip_width;
+        };
+        // Spare lanes get the largest U, which is always rejected.
+        std::vector<Trial> trials((u.size() + 7) / 8 * 8,
+                                  {(u128{1} << uniform_bits) - 1, 0, false});
+        for (size_t i = 0; i < u.size(); i++) {
+            trials[i] = {u[i], y_of(candidates[i]), candidates[i] < 0};
+        }
+
+        const Samples accepted = run_trials(kernels, table_, trials);
+        std::vector<char> hits(u.size());
+        for (size_t i = 0, next = 0; i < u.size() && next < accepted.size(); i++) {
+            const int32_t z = accepted[next];
+            hits[i] = static_cast<char>(z == candidates[i]);
+            next += (y_of(z) == trials[i].y) & ((z < 0) == trials[i].negative);
+        }
+        return hits;
+    }
+
+    void check_ends_on_portable_kernel(const Samples &candidates, u128 start,
+                                       std::vector<u128> ends) const
+    {
+        EXPECT_EQ(yields(portable_, candidates, ends), std::vector<char>(ends.size()));
+        std::vector<char> nonempty;
+        for (u128 &end : ends) {
+            nonempty.push_back(static_cast<char>(end > start));
+            end -= nonempty.back();
+        }
+        EXPECT_EQ(yields(portable_, candidates, ends), nonempty);
+    }
+
+    const gauss_ct_wide_table &table_;
+    const Kernels kernels_ = available_kernels().back(), portable_ = available_kernels().front();
+    std::array<u128, GAUSS_WIDE_STRIPS> starts_{};
+};
+
+// P is the sampler's distribution and D the ideal one.
+struct Accuracy {
+    double acceptance = 0;
+    double excess = 0;     // the largest P/D - 1
+    double core_error = 0; // the largest |P/D - 1| within 9.3σ
+    double missing = 0;    // the sum of (1 - 2^-48)·D - P where that is positive
+    double distance = 0;
+    double first_gap = INFINITY; // the least |z|/σ with P = 0
+};
+
+// Takes every `stride`-th magnitude, and conditions P and D on that set. `stride` is odd.
+Accuracy measure(const gauss_ct_wide_table &table, int32_t stride)
+{
+    struct Outcome {
+        int32_t z;
+        float error; // count / (C·ρ(z)·2^109) - 1
+    };
+    const Counter counter(table);
+    const Real scale = std::ldexp(table.polynomial[0], uniform_bits);
+    std::vector<Outcome> outcomes;
+    u128 total_count = 0;
+    Real total_weight;
+    int32_t m = 0;
+
+    for (int x = 0; x < GAUSS_WIDE_STRIPS; x++) {
+        while (m >> strip_bits == x) {
+            Samples candidates;
+            for (; m >> strip_bits == x && candidates.size() < max_trials; m += stride) {
+                candidates.insert(candidates.end(), {m, -m - 1});
+            }
+            const std::vector<u128> counts = counter.count(candidates, x);
+            for (size_t i = 0; i < counts.size(); i++) {
+                const Real weight = exact_weight(candidates[i]), ideal = weight * scale;
+                const double error =
+                    (Real::from_integer(counts[i]) - ideal).to_double() / ideal.to_double();
+                outcomes.push_back({candidates[i], static_cast<float>(error)});
+                total_count += counts[i];
+                total_weight = total_weight + weight;
+            }
+        }
+    }
+    // One strip past the last candidate leaves out less than 2^-129 of D.
+    for (; m >> strip_bits == GAUSS_WIDE_STRIPS; m += stride) {
+        outcomes.insert(outcomes.end(), {{m, -1}, {-m - 1, -1}});
+        total_weight = total_weight + (rough_weight(m) + rough_weight(m + 1));
+    }
+
+    const double mean_error =
+        (Real::from_integer(total_count) / (total_weight * scale) - 1).to_double();
+    const double weight_sum = total_weight.to_double();
+    Accuracy result;
+    result.acceptance = static_cast<double>(total_count) * stride * 0x1p-128;
+    for (const Outcome &outcome : outcomes) {
+        const double error = (outcome.error - mean_error) / (1 + mean_error);
+        const double mass = rough_weight(outcome.z) / weight_sum,
+                     sigmas = std::abs(outcome.z) / sigma;
+
+        result.excess = std::max(result.excess, error);
+        result.core_error = std::max(result.core_error, sigmas <= 9.3 ? std::abs(error) : 0);
+        result.missing += mass * std::max(0.0, -error - 0x1p-48);
+        result.distance += mass * std::abs(error) / 2;
+        if (outcome.error == -1) {
+            result.first_gap = std::min(result.first_gap, sigmas);
+        }
+    }
+    return result;
+}
+
+void expect_within_bounds(const Accuracy &found)
+{
+    std::printf("acceptance %.4f, no gap below %.3f sigma; log2 of: excess %.2f, error within 9.3 "
+                "sigma %.2f, missing mass %.2f, distance %.2f\n",
+                found.acceptance, found.first_gap, std::log2(found.excess),
+                std::log2(found.core_error), std::log2(found.missing), std::log2(found.distance));
+    EXPECT_LE(found.excess, 0x1p-49);
+    EXPECT_LT(found.core_error, 0x1p-45);
+    EXPECT_LT(found.missing, std::exp2(-106.5));
+    EXPECT_LT(found.distance, 0x1p-50);
+    EXPECT_GT(found.first_gap, 12.15);
+    EXPECT_NEAR(found.acceptance, 0.798, 0.002);
+}
+
+constexpr int32_t sparse = 2053;
+
+TEST(WideExact, SomeCandidatesMeetTheBounds)
+{
+    expect_within_bounds(measure(gauss_ct_wide_ake2048, sparse));
+}
+
+TEST(WideExact, CatchesATailThatIsRoundedUp)
+{
+    gauss_ct_wide_table table = gauss_ct_wide_ake2048;
+    table.uniform_step = 0;
+    EXPECT_GT(measure(table, sparse).excess, 1);
+}
+
+TEST(WideExact, CatchesAPolynomialThatIsSlightlyOff)
+{
+    gauss_ct_wide_table table = gauss_ct_wide_ake2048;
+    table.polynomial[1] += 0x1p-44;
+    const Accuracy found = measure(table, sparse);
+    EXPECT_GT(found.excess, 0x1p-49);
+    EXPECT_GT(found.core_error, 0x1p-45);
+    EXPECT_GT(found.missing, 0x1p-100);
+}
+
+TEST(WideExactSlow, AllCandidatesMeetTheBounds)
+{
+    expect_within_bounds(measure(gauss_ct_wide_ake2048, 1));
+}
+
+} // namespace
