@@ -1,5 +1,4 @@
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
-find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
 find_library(MPFR_LIBRARY mpfr REQUIRED)
 
 # Statistical tests for any sampler of a centred discrete Gaussian.
@@ -20,6 +19,4 @@ aketls_gtest(gauss_ct_test
   SOURCES narrow_test.cpp sampling_test.cpp wide_exact_test.cpp wide_test.cpp
   LIBRARIES aketls_gauss_ct aketls_base aketls_statistics ${MPFR_LIBRARY})
 
-add_test(NAME gauss_ct_tables
-  COMMAND Python3::Interpreter tools/make_tables.py --check ct/tables.c
-  WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/..)
+aketls_generated_file_test(sampler/tools/make_tables.py sampler/ct/tables.c)

@@ -46,10 +46,19 @@ struct Method {
     {
         static const Bytes background = random_bytes(GAUSS_BATCH_BYTES, 1);
         Bytes bytes = background;
-        int32_t out[GAUSS_CT_BATCH];
+        int32_t out[GAUSS_CT_BATCH] = {};
         std::memcpy(&bytes[lane * bits / 8], &number, bits / 8);
         run(kernels, out, bytes.data(), GAUSS_CT_BATCH);
         return out[lane];
+    }
+
+    Samples in_each_lane(const Kernels &kernels, u128 number) const
+    {
+        Samples samples;
+        for (size_t lane = 0; lane < GAUSS_CT_BATCH; lane++) {
+            samples.push_back(sample(kernels, number, lane));
+        }
+        return samples;
     }
 
     // The probability of each value m >= 0, by bisection through the kernel.
@@ -126,16 +135,14 @@ TEST(Narrow, EveryThresholdAndItsNeighboursGiveTheExactAnswer)
         centres.erase(std::unique(centres.begin(), centres.end()), centres.end());
         // The larger offsets disturb one word of a 128-bit comparison and not the other.
         const std::vector<u128> offsets = {0, 1, u128{1} << 63, u128{1} << 64, (u128{1} << 64) - 1};
-        size_t lane = 0;
 
         for (const Kernels &kernels : available_kernels()) {
             for (u128 centre : centres) {
                 for (u128 offset : offsets) {
                     for (u128 near : {centre - offset, centre + offset}) {
                         for (u128 number : {near, near ^ method.sign_bit()}) {
-                            ASSERT_EQ(method.sample(kernels, number, lane++ % 7 + 1),
-                                      method.expected(number));
-                            ASSERT_EQ(method.sample(kernels, number, 0), method.expected(number));
+                            ASSERT_EQ(method.in_each_lane(kernels, number),
+                                      Samples(GAUSS_CT_BATCH, method.expected(number)));
                         }
                     }
                 }

@@ -1,4 +1,5 @@
 // Seeded statistical tests of the three samplers, and wrong samplers that those tests must catch.
+#include <algorithm>
 #include <cmath>
 #include <functional>
 

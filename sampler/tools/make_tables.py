@@ -1,18 +1,14 @@
 #!/usr/bin/env python3
-"""Computes sampler/ct/tables.c, whose contents sampler/ct/tables.h describes.
+"""Prints sampler/ct/tables.c, whose contents sampler/ct/tables.h describes.
 
-Prints the file, or with --check compares it with an existing one. The arithmetic is rational or
-100-digit decimal, so the output does not depend on the machine.
+The arithmetic is rational or 100-digit decimal, so the output does not depend on the machine.
 """
 
-import argparse
 import math
 import struct
-import sys
 from dataclasses import dataclass
 from decimal import Decimal, localcontext
 from fractions import Fraction
-from pathlib import Path
 
 STRIPS = 20
 DEGREE = 10
@@ -150,15 +146,5 @@ const uint32_t gauss_wide_set_bits[256] = {words([set_bits(mask) for mask in ran
 """
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--check", type=Path, metavar="FILE", help="fail if FILE differs")
-    path: Path | None = parser.parse_args().check
-    if path is None:
-        sys.stdout.write(source())
-    elif path.read_text(encoding="utf-8") != source():
-        sys.exit(f"{path}: differs from the generated tables; run {sys.argv[0]} > {path}")
-
-
 if __name__ == "__main__":
-    main()
+    print(source(), end="")
