@@ -18,5 +18,7 @@ target_include_directories(aketls_ake PUBLIC include PRIVATE .)
 target_link_libraries(aketls_ake PUBLIC aketls_gauss_ct)
 
 if(AKETLS_BUILD_TESTS)
+  add_subdirectory(reference)
   add_subdirectory(tests)
+  add_subdirectory(tests/oracle)
 endif()

@@ -1,0 +1,148 @@
+// Accepted shares must not lean towards the static key. Keys agree even if they do, so no round
+// trip can show this.
+//
+// For u = (r, f) and v = (s·c, e·c), the projection <u+v, v>/(σ·|v|) has unit variance. Its mean is
+// |v|/σ, about 0.08, before Accept, and must be 0 after.
+
+#include <cmath>
+#include <iostream>
+#include <random>
+
+#include <NTL/lzz_pX.h>
+#include <gtest/gtest.h>
+
+#include "intercept.h"
+#include "product.h"
+#include "reference/hash.h"
+
+namespace reference
+{
+namespace
+{
+
+constexpr int shares = 10000;
+constexpr double sigma = 414110.57;
+constexpr double expected_tries = 2.033;
+// In standard errors. A missing Accept moves the mean projection by 8.
+constexpr double tolerance = 4;
+
+// Products with one small polynomial. They fit NTL's single-word arithmetic, which is quicker here
+// than the oracle's big integers.
+class Multiplier
+{
+public:
+    explicit Multiplier(const Poly &factor)
+    {
+        NTL::zz_p::FFTInit(0);
+        for (size_t i = 0; i < factor.coefficients.size(); i++) {
+            SetCoeff(factor_, long(i), NTL::to_long(factor.coefficients[i]));
+        }
+    }
+
+    Small times(const Small &small) const
+    {
+        const long n = long(small.size()), p = NTL::zz_p::modulus();
+        NTL::zz_pX v;
+        for (long i = n; i-- > 0;) {
+            SetCoeff(v, i, small[i]);
+        }
+        v *= factor_;
+        Small out(n);
+        for (long i = 0; i < n; i++) {
+            const long residue = rep(coeff(v, i) - coeff(v, i + n));
+            out[i] = residue > p / 2 ? residue - p : residue;
+        }
+        return out;
+    }
+
+private:
+    NTL::zz_pX factor_;
+};
+
+struct Statistics {
+    double tries = 0, drift = 0; // both are means
+
+    bool tries_as_expected() const
+    {
+        const double variance = expected_tries * (expected_tries - 1); // of a geometric count
+        return std::abs(tries - expected_tries) < tolerance * std::sqrt(variance / shares);
+    }
+    bool drifts() const { return std::abs(drift) > tolerance / std::sqrt(shares); }
+};
+
+enum class Role { initiator, responder };
+
+// `accept`, if set, replaces the product's.
+Statistics measure(Role role, const std::function<bool()> &accept = nullptr)
+{
+    const Set set = ake2048();
+    const Binding binding{{'i'}, {'j'}, {'s'}};
+    Interception interception;
+    const product::Key own = product::generate_key(0), peer = product::generate_key(1);
+    const Bytes peer_key = product::public_key(peer);
+    const Bytes offer = product::initiate(peer, binding, 2).bytes;
+    const KeyPair secret = load_key(set, product::private_key(own));
+    const Multiplier by_secret[] = {Multiplier(secret.s), Multiplier(secret.e)};
+    interception.accept = accept;
+
+    Statistics statistics;
+    for (uint64_t seed = 3; seed < 3 + shares; seed++) {
+        interception.tape = {};
+        std::deque<Small> &drawn = interception.tape.wides;
+        // H1's first candidate is its result except with probability 2^-39.
+        Small challenge;
+        if (role == Role::initiator) {
+            const Bytes x = product::initiate(own, binding, seed).bytes;
+            challenge =
+                h1_candidate(set, "H1 c", {binding.i, binding.j, binding.session, digest(x)}, 0);
+        } else {
+            Bytes y = product::respond(own, peer_key, binding, offer, seed).bytes;
+            y.resize(offer.size());
+            drawn.pop_back(); // g
+            challenge = h1_candidate(
+                set, "H1 d", {binding.j, binding.i, binding.session, digest(y), digest(offer)}, 0);
+        }
+
+        int64_t inner = 0, length_squared = 0;
+        for (size_t half = 0; half < 2; half++) {
+            const Small &u = drawn.at(drawn.size() - 2 + half);
+            const Small v = by_secret[half].times(challenge);
+            for (size_t i = 0; i < v.size(); i++) {
+                inner += (u[i] + v[i]) * v[i];
+                length_squared += v[i] * v[i];
+            }
+        }
+        statistics.tries += double(drawn.size()) / 2 / shares;
+        statistics.drift += double(inner) / (sigma * std::sqrt(length_squared)) / shares;
+    }
+    std::cout << "mean tries " << statistics.tries << ", drift " << statistics.drift << '\n';
+    return statistics;
+}
+
+TEST(DriftSlow, NeitherRoleDrifts)
+{
+    for (const Role role : {Role::initiator, Role::responder}) {
+        const Statistics statistics = measure(role);
+        EXPECT_TRUE(statistics.tries_as_expected());
+        EXPECT_FALSE(statistics.drifts());
+    }
+}
+
+TEST(DriftSlow, CatchesAMissingAccept)
+{
+    const Statistics statistics = measure(Role::responder, [] { return true; });
+    EXPECT_FALSE(statistics.tries_as_expected());
+    EXPECT_TRUE(statistics.drifts());
+}
+
+TEST(DriftSlow, CatchesAnAcceptThatIgnoresTheShare)
+{
+    std::mt19937 generator(1);
+    const Statistics statistics =
+        measure(Role::initiator, [&] { return double(generator()) < 0x1p32 / expected_tries; });
+    EXPECT_TRUE(statistics.tries_as_expected());
+    EXPECT_TRUE(statistics.drifts());
+}
+
+} // namespace
+} // namespace reference

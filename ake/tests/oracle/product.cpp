@@ -1,0 +1,183 @@
+#include "product.h"
+
+#include <cstdlib>
+#include <cstring>
+
+#include "base/cpu.h"
+
+namespace product
+{
+namespace
+{
+
+void check(ake15_status status)
+{
+    if (status != AKE15_OK) {
+        throw Error(status);
+    }
+}
+
+int give_seed(void *seed, unsigned char *out, size_t len)
+{
+    uint64_t rest = *static_cast<uint64_t *>(seed);
+    for (size_t i = 0; i < len; i++, rest >>= 8) {
+        out[i] = static_cast<uint8_t>(rest);
+    }
+    return 0;
+}
+
+std::shared_ptr<ake15_public_key> load_public_key(const Bytes &encoded)
+{
+    ake15_public_key *key = nullptr;
+    check(ake15_public_key_parse(&key, ake2048(), encoded.data(), encoded.size()));
+    return {key, ake15_public_key_free};
+}
+
+u128 narrow_to_u128(const NTL::ZZ &v)
+{
+    return u128{NTL::to_ulong(v >> 64)} << 64 | NTL::to_ulong(v);
+}
+
+} // namespace
+
+const ake15_set *ake2048()
+{
+    return ake15_set_by_name("ake2048");
+}
+
+ake15_binding view(const Binding &binding)
+{
+    return {binding.i.data(), binding.i.size(),       binding.j.data(),
+            binding.j.size(), binding.session.data(), binding.session.size()};
+}
+
+Key generate_key(uint64_t seed)
+{
+    ake15_private_key *key = nullptr;
+    check(ake15_private_key_generate(&key, ake2048(), give_seed, &seed));
+    return {key, ake15_private_key_free};
+}
+
+Key load_key(const Bytes &encoded)
+{
+    ake15_private_key *key = nullptr;
+    check(ake15_private_key_parse(&key, ake2048(), encoded.data(), encoded.size()));
+    return {key, ake15_private_key_free};
+}
+
+Bytes private_key(const Key &key)
+{
+    Bytes out(ake15_private_key_bytes(ake2048()));
+    check(ake15_private_key_write(out.data(), out.size(), key.get()));
+    return out;
+}
+
+Bytes public_key(const Key &key)
+{
+    Bytes out(ake15_public_key_bytes(ake2048()));
+    check(ake15_public_key_write(out.data(), out.size(), ake15_private_key_public(key.get())));
+    return out;
+}
+
+Offer initiate(const Key &own, const Binding &binding, uint64_t seed)
+{
+    const ake15_binding bound = view(binding);
+    ake15_initiator *state = nullptr;
+    Bytes offer(ake15_offer_bytes(ake2048()));
+    check(ake15_initiate(&state, offer.data(), offer.size(), own.get(), &bound, give_seed, &seed));
+    return {{state, ake15_initiator_free}, offer};
+}
+
+Reply respond(const Key &own, const Bytes &peer_key, const Binding &binding, const Bytes &offer,
+              uint64_t seed)
+{
+    const ake15_binding bound = view(binding);
+    Reply reply{Bytes(ake15_reply_bytes(ake2048())), Bytes(AKE15_KEY_BYTES)};
+    check(ake15_respond(reply.key.data(), reply.bytes.data(), reply.bytes.size(), own.get(),
+                        load_public_key(peer_key).get(), &bound, offer.data(), offer.size(),
+                        give_seed, &seed));
+    return reply;
+}
+
+Bytes finish(const Key &own, const Bytes &peer_key, const Offer &offer, const Bytes &reply,
+             uint64_t seed)
+{
+    Bytes key(AKE15_KEY_BYTES);
+    check(ake15_finish(key.data(), offer.state.get(), own.get(), load_public_key(peer_key).get(),
+                       reply.data(), reply.size(), give_seed, &seed));
+    return key;
+}
+
+ring_params params_of(const reference::Ring &ring)
+{
+    return {ring.n, static_cast<unsigned>(NumBits(ring.q)), narrow_to_u128(ring.q),
+            narrow_to_u128(ring.psi)};
+}
+
+std::vector<const ring_backend *> backends_for(const reference::Ring &ring)
+{
+    const ring_params params = params_of(ring);
+    std::vector<const ring_backend *> backends;
+    if (ake_ring_word.supports(&params)) {
+        backends.push_back(&ake_ring_word);
+    }
+#ifdef __x86_64__
+    if (base_cpu_has(BASE_CPU_AVX2) && ake_ring_avx2.supports(&params)) {
+        backends.push_back(&ake_ring_avx2);
+    }
+#endif
+    if (backends.empty()) {
+        throw std::invalid_argument("no back end supports the ring");
+    }
+    return backends;
+}
+
+Ring::Ring(const reference::Ring &ring, const ring_backend *backend)
+{
+    const ring_params params = params_of(ring);
+    if (!ake_ring_init(&ring_, &params, backend)) {
+        throw std::bad_alloc();
+    }
+}
+
+Ring::Poly Ring::allocate() const
+{
+    void *memory = std::aligned_alloc(RING_ALIGN, ring_.poly_bytes);
+    if (memory == nullptr) {
+        throw std::bad_alloc();
+    }
+    return {static_cast<ring_poly *>(memory), std::free};
+}
+
+Ring::Poly Ring::copy(const Poly &poly) const
+{
+    Poly out = allocate();
+    std::memcpy(out.get(), poly.get(), ring_.poly_bytes);
+    return out;
+}
+
+Ring::Poly Ring::ntt(const reference::Small &coefficients) const
+{
+    Poly out = allocate();
+    const std::vector<int32_t> words(coefficients.begin(), coefficients.end());
+    ring_ntt(out.get(), words.data(), &ring_);
+    return out;
+}
+
+Ring::Poly Ring::unpack(const Bytes &packed) const
+{
+    Poly out = allocate();
+    if (ring_unpack_vartime(out.get(), packed.data(), &ring_) == RING_UNREDUCED) {
+        throw Error(AKE15_ERR_COEFFICIENT);
+    }
+    return out;
+}
+
+Bytes Ring::pack(const Poly &poly) const
+{
+    Bytes out(ring_.packed_bytes);
+    ring_pack(out.data(), poly.get(), &ring_);
+    return out;
+}
+
+} // namespace product

@@ -1,0 +1,83 @@
+// The product's interfaces, in the oracle's types.
+#pragma once
+
+#include <memory>
+#include <stdexcept>
+
+#include "ake15/set.h"
+#include "reference/exchange.h"
+
+namespace product
+{
+
+using reference::Binding;
+using reference::Bytes;
+
+// The calls below throw this for any status but AKE15_OK.
+struct Error : std::runtime_error {
+    explicit Error(ake15_status cause) : runtime_error(ake15_status_string(cause)), status(cause) {}
+    ake15_status status;
+};
+
+template <typename Call> ake15_status status_of(Call call)
+{
+    try {
+        call();
+        return AKE15_OK;
+    } catch (const Error &error) {
+        return error.status;
+    }
+}
+
+const ake15_set *ake2048();
+ake15_binding view(const Binding &binding);
+
+using Key = std::shared_ptr<ake15_private_key>;
+
+struct Offer {
+    std::shared_ptr<ake15_initiator> state;
+    Bytes bytes;
+};
+
+struct Reply {
+    Bytes bytes, key;
+};
+
+// The caller's generator returns `seed` as a little-endian integer.
+Key generate_key(uint64_t seed);
+Key load_key(const Bytes &encoded);
+Bytes private_key(const Key &key);
+Bytes public_key(const Key &key);
+Offer initiate(const Key &own, const Binding &binding, uint64_t seed);
+Reply respond(const Key &own, const Bytes &peer_key, const Binding &binding, const Bytes &offer,
+              uint64_t seed);
+Bytes finish(const Key &own, const Bytes &peer_key, const Offer &offer, const Bytes &reply,
+             uint64_t seed);
+
+ring_params params_of(const reference::Ring &ring);
+// The back ends that support `ring` on this CPU.
+std::vector<const ring_backend *> backends_for(const reference::Ring &ring);
+
+// A ring on one back end. Polynomials have their exact size, so that a sanitizer sees an overrun.
+class Ring
+{
+public:
+    using Poly = std::shared_ptr<ring_poly>;
+
+    Ring(const reference::Ring &ring, const ring_backend *backend);
+    ~Ring() { ake_ring_release(&ring_); }
+    Ring(const Ring &) = delete;
+    Ring &operator=(const Ring &) = delete;
+
+    const ake_ring *get() const { return &ring_; }
+    Poly allocate() const;
+    Poly copy(const Poly &poly) const;
+    Poly ntt(const reference::Small &coefficients) const;
+    Poly unpack(const Bytes &packed) const;
+    Bytes pack(const Poly &poly) const;
+
+private:
+    ake_ring ring_{};
+};
+
+} // namespace product

@@ -1,0 +1,187 @@
+// The frozen vectors of tests/compat/, against both the product and the oracle.
+// "Test vectors" in docs/exchange.md describes them.
+
+#include <fstream>
+#include <map>
+
+#include <gtest/gtest.h>
+
+#include "intercept.h"
+#include "product.h"
+#include "reference/hash.h"
+
+namespace reference
+{
+namespace
+{
+
+// Noise that needs no Gaussian sampler.
+class FormulaNoise final : public Noise
+{
+public:
+    explicit FormulaNoise(uint8_t seed) : key_(32) { key_[0] = seed; }
+
+    Small narrow(size_t n) override
+    {
+        Small out;
+        for (const uint8_t byte : coins(n)) {
+            out.push_back(byte % 11 - 5);
+        }
+        return out;
+    }
+
+    Small wide(size_t n) override
+    {
+        const Bytes bytes = coins(3 * n);
+        Small out(n);
+        for (size_t i = 0; i < n; i++) {
+            const int word = bytes[3 * i] | bytes[3 * i + 1] << 8 | bytes[3 * i + 2] << 16;
+            out[i] = word % (1 << 20) - (1 << 19);
+        }
+        return out;
+    }
+
+    Bytes coins(size_t length) override
+    {
+        used_ += length;
+        const Bytes bytes = stream(key_, used_);
+        return {bytes.end() - static_cast<long>(length), bytes.end()};
+    }
+
+private:
+    Bytes key_;
+    size_t used_ = 0;
+};
+
+using Record = std::map<std::string, std::string>;
+
+std::string hex(const Bytes &bytes)
+{
+    std::string text;
+    for (const uint8_t byte : bytes) {
+        text += {"0123456789abcdef"[byte / 16], "0123456789abcdef"[byte % 16]};
+    }
+    return text;
+}
+
+std::string fingerprint(const Bytes &bytes)
+{
+    return hex(sha256(bytes));
+}
+
+Bytes ascii(const std::string &text)
+{
+    return {text.begin(), text.end()};
+}
+
+Binding frozen_binding()
+{
+    return {ascii("initiator"), ascii("responder"), ascii("session")};
+}
+
+Record frozen(const std::string &family)
+{
+    std::ifstream file(FROZEN_VECTORS);
+    EXPECT_TRUE(file.is_open()) << FROZEN_VECTORS;
+    Record record;
+    bool wanted = false;
+    for (std::string line; std::getline(file, line);) {
+        const size_t equals = line.find(" = ");
+        if (line[0] == '[') {
+            wanted = line == '[' + family + ']';
+        } else if (wanted && line[0] != '#' && equals != std::string::npos) {
+            record[line.substr(0, equals)] = line.substr(equals + 3);
+        }
+    }
+    return record;
+}
+
+// Runs the five operations on the seeds from `seed` up, and calls `before` with each seed first.
+Record run_product(uint8_t seed, const std::function<void(uint8_t)> &before)
+{
+    const auto next = [&] {
+        before(seed);
+        return seed++;
+    };
+    const product::Key i = product::generate_key(next());
+    const product::Key j = product::generate_key(next());
+    const Bytes p_i = product::public_key(i), p_j = product::public_key(j);
+    const product::Offer offer = product::initiate(i, frozen_binding(), next());
+    const product::Reply reply = product::respond(j, p_i, frozen_binding(), offer.bytes, next());
+    EXPECT_EQ(product::finish(i, p_j, offer, reply.bytes, next()), reply.key);
+    return {{"private_i", fingerprint(product::private_key(i))},
+            {"private_j", fingerprint(product::private_key(j))},
+            {"public_i", fingerprint(p_i)},
+            {"public_j", fingerprint(p_j)},
+            {"offer", fingerprint(offer.bytes)},
+            {"reply", fingerprint(reply.bytes)},
+            {"key", hex(reply.key)}};
+}
+
+// Likewise, and with the intermediate values. `noise` gives the source for each seed.
+Record run_oracle(uint8_t seed, const std::function<Noise &(uint8_t)> &noise)
+{
+    const Set set = ake2048();
+    const Binding binding = frozen_binding();
+    const KeyPair i = generate_key(set, noise(seed++));
+    const KeyPair j = generate_key(set, noise(seed++));
+    const Share x = initiate(set, i, binding, noise(seed++));
+    const Response response = respond(set, j, i.public_key, binding, x.packed, noise(seed++));
+    const Agreement end = finish(set, i, j.public_key, binding, x, response.reply, noise(seed++));
+    EXPECT_EQ(end.key, response.agreement.key);
+    return {{"a", fingerprint(set.ring.pack(expand_a(set)))},
+            {"private_i", fingerprint(i.private_key)},
+            {"private_j", fingerprint(j.private_key)},
+            {"public_i", fingerprint(i.public_key)},
+            {"public_j", fingerprint(j.public_key)},
+            {"tries_i", std::to_string(x.tries)},
+            {"offer", fingerprint(x.packed)},
+            {"c", fingerprint(set.ring.pack(x.challenge))},
+            {"z_i", fingerprint(set.ring.pack(x.z))},
+            {"tries_j", std::to_string(response.share.tries)},
+            {"d", fingerprint(set.ring.pack(response.share.challenge))},
+            {"z_j", fingerprint(set.ring.pack(response.share.z))},
+            {"w", fingerprint(end.w)},
+            {"bits", fingerprint(end.bits)},
+            {"reply", fingerprint(response.reply)},
+            {"key", hex(end.key)}};
+}
+
+void expect_frozen(const std::string &family, const Record &of_product, const Record &of_oracle)
+{
+    Record expected = frozen(family);
+    EXPECT_EQ(expected.size(), of_oracle.size());
+    for (const auto &[name, value] : of_oracle) {
+        EXPECT_TRUE(value == expected[name]) << family << ", oracle: " << name << " = " << value;
+    }
+    for (const auto &[name, value] : of_product) {
+        EXPECT_TRUE(value == expected[name]) << family << ", product: " << name << " = " << value;
+    }
+}
+
+TEST(FrozenVectors, FromFormulaNoise)
+{
+    std::optional<FormulaNoise> source;
+    const auto noise = [&](uint8_t seed) -> Noise & { return source.emplace(seed); };
+    Interception interception;
+    for (const uint8_t first : {1, 6}) {
+        const Record of_product =
+            run_product(first, [&](uint8_t seed) { interception.script(noise(seed)); });
+        expect_frozen("formula " + std::to_string(first), of_product, run_oracle(first, noise));
+    }
+}
+
+TEST(FrozenVectors, FromTheSamplers)
+{
+    for (const uint8_t first : {1, 6}) {
+        Interception interception;
+        Tape &tape = interception.tape;
+        const Record of_product = run_product(first, [](uint8_t) {});
+        const Record of_oracle = run_oracle(first, [&](uint8_t) -> Noise & { return tape; });
+        EXPECT_TRUE(tape.empty());
+        expect_frozen("samplers " + std::to_string(first), of_product, of_oracle);
+    }
+}
+
+} // namespace
+} // namespace reference
