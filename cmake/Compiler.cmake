@@ -9,6 +9,7 @@ endif()
 
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 # Exported copies of Mbed TLS's symbols would capture other libraries' calls to the stock one.
 set(CMAKE_C_VISIBILITY_PRESET hidden)
