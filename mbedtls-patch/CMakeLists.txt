@@ -14,7 +14,32 @@ target_include_directories(aketls_upstream PRIVATE
 # The level of upstream's own release build.
 target_compile_options(aketls_upstream PRIVATE $<$<CONFIG:Release>:-O2>)
 
-add_library(aketls_tls STATIC $<TARGET_OBJECTS:aketls_upstream>)
+add_library(aketls_glue OBJECT
+  src/pk/encoding.c
+  src/pk/key.c
+  src/sha256_alt.c
+  src/ssl/certificate_messages.c
+  src/ssl/client_hello.c
+  src/ssl/failure.c
+  src/ssl/failure_text.c
+  src/ssl/framing.c
+  src/ssl/handshake.c
+  src/ssl/key_exchange.c
+  src/ssl/server_hello.c
+  src/ssl/step.c
+  src/x509/certificate.c
+  src/x509/write_unsigned.c)
+aketls_own_code(aketls_glue)
+target_include_directories(aketls_glue PRIVATE include src)
+target_include_directories(aketls_glue SYSTEM PRIVATE ${upstream}/include ${upstream}/library)
+target_link_libraries(aketls_glue PRIVATE aketls_ake aketls_base)
+
+add_library(aketls_tls STATIC
+  $<TARGET_OBJECTS:aketls_upstream>
+  $<TARGET_OBJECTS:aketls_glue>
+  $<TARGET_OBJECTS:aketls_ake>
+  $<TARGET_OBJECTS:aketls_gauss_ct>
+  $<TARGET_OBJECTS:aketls_base>)
 add_library(aketls::tls ALIAS aketls_tls)
 set_target_properties(aketls_tls PROPERTIES
   OUTPUT_NAME aketls
@@ -24,3 +49,7 @@ set_target_properties(aketls_tls PROPERTIES
 target_include_directories(aketls_tls PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_include_directories(aketls_tls SYSTEM PUBLIC $<BUILD_INTERFACE:${upstream}/include>)
 target_link_libraries(aketls_tls PUBLIC Threads::Threads)
+
+if(AKETLS_BUILD_TESTS)
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,110 @@
+#include "ssl/handshake.h"
+
+#include "mbedtls/platform.h"
+#include "pk/key.h"
+#include "x509/certificate.h"
+
+/* Mbed TLS builds this list at its first use, without a lock. Build it before there are threads. */
+__attribute__((constructor)) static void build_default_suite_list(void)
+{
+    (void)mbedtls_ssl_list_ciphersuites();
+}
+
+aketls_handshake *aketls_handshake_need(mbedtls_ssl_context *ssl)
+{
+    if (ssl->handshake->aketls == NULL) {
+        ssl->handshake->aketls = mbedtls_calloc(1, sizeof(aketls_handshake));
+    }
+    return ssl->handshake->aketls;
+}
+
+void aketls_hook_handshake_free(mbedtls_ssl_context *ssl)
+{
+    aketls_handshake *state = ssl->handshake->aketls;
+    if (state != NULL) {
+        ake15_initiator_free(state->initiator);
+        mbedtls_free(state->reply);
+        mbedtls_free(state);
+        ssl->handshake->aketls = NULL;
+    }
+}
+
+int aketls_hook_note_extension(mbedtls_ssl_context *ssl, const unsigned char *body, size_t len)
+{
+    aketls_handshake *state = aketls_handshake_need(ssl);
+    if (state == NULL) {
+        return MBEDTLS_ERR_SSL_ALLOC_FAILED;
+    }
+    if (state->extension.data != NULL) {
+        return MBEDTLS_ERR_SSL_ILLEGAL_PARAMETER; /* it came twice */
+    }
+    state->extension = (reader){body, len};
+    return 0;
+}
+
+bool aketls_hook_session_is_ake15(const mbedtls_ssl_session *session)
+{
+    return session != NULL && aketls_suite_is_ake15(session->ciphersuite);
+}
+
+int aketls_authmode(const mbedtls_ssl_context *ssl)
+{
+    int overriding = ssl->handshake->sni_authmode;
+    return overriding != MBEDTLS_SSL_VERIFY_UNSET ? overriding : ssl->conf->authmode;
+}
+
+const mbedtls_x509_crt *aketls_trust_list(const mbedtls_ssl_context *ssl)
+{
+    const mbedtls_x509_crt *overriding = ssl->handshake->sni_ca_chain;
+    return overriding != NULL ? overriding : ssl->conf->ca_chain;
+}
+
+mbedtls_ssl_key_cert *aketls_identities(const mbedtls_ssl_context *ssl)
+{
+    mbedtls_ssl_key_cert *overriding = ssl->handshake->sni_key_cert;
+    return overriding != NULL ? overriding : ssl->conf->key_cert;
+}
+
+mbedtls_ssl_key_cert *aketls_first_ake15(mbedtls_ssl_key_cert *list)
+{
+    while (list != NULL && !aketls_crt_is_ake15(list->cert)) {
+        list = list->next;
+    }
+    return list;
+}
+
+mbedtls_ssl_key_cert *aketls_first_classical(mbedtls_ssl_key_cert *list)
+{
+    while (list != NULL && aketls_crt_is_ake15(list->cert)) {
+        list = list->next;
+    }
+    return list;
+}
+
+aketls_cause aketls_obstacle(const mbedtls_ssl_context *ssl, const mbedtls_ssl_key_cert *identity)
+{
+    if (ssl->conf->transport != MBEDTLS_SSL_TRANSPORT_STREAM ||
+        ssl->renego_status != MBEDTLS_SSL_INITIAL_HANDSHAKE ||
+        !mbedtls_ssl_conf_is_tls12_enabled(ssl->conf) ||
+        ssl->conf->extended_ms != MBEDTLS_SSL_EXTENDED_MS_ENABLED) {
+        return AKETLS_CAUSE_SUITE_DISABLED;
+    }
+    if (aketls_authmode(ssl) == MBEDTLS_SSL_VERIFY_NONE) {
+        return AKETLS_CAUSE_NOT_VERIFYING;
+    }
+    if (aketls_key_private(identity->key) == NULL ||
+        aketls_key_set(identity->key) != aketls_key_set(&identity->cert->pk)) {
+        return AKETLS_CAUSE_OWN_KEY_MISMATCH;
+    }
+    return AKETLS_CAUSE_NONE;
+}
+
+void aketls_abandon_resumption(mbedtls_ssl_context *ssl)
+{
+    mbedtls_ssl_session *session = ssl->session_negotiate;
+    mbedtls_ssl_session_free(session);
+    mbedtls_ssl_session_init(session);
+    session->tls_version = MBEDTLS_SSL_VERSION_TLS1_2;
+    session->endpoint = ssl->conf->endpoint;
+    ssl->handshake->resume = 0;
+}

@@ -1,0 +1,67 @@
+/* The state of an AKE15 handshake, and the settings that apply to it. */
+#ifndef AKETLS_SSL_HANDSHAKE_H
+#define AKETLS_SSL_HANDSHAKE_H
+
+#include "common.h"
+
+#include "ake/ake15.h"
+#include "aketls/tls.h"
+#include "hooks/ssl.h"
+#include "ssl/cursor.h"
+#include "ssl_misc.h"
+
+/* The flags of the server's extension: which leaf certificates travel as fingerprints. */
+#define AKETLS_SERVER_LEAF_KNOWN 0x01
+#define AKETLS_CLIENT_LEAF_KNOWN 0x02
+
+/* Exists from the first sign of AKE15 in a hello. It goes when another suite is chosen. */
+typedef struct aketls_handshake {
+    /* The peer's extension, inside the input buffer; valid only while its hello is processed. */
+    reader extension;
+    size_t known_leaves;
+    const ake15_set *set; /* NULL until this side has picked its key */
+
+    /* Client */
+    unsigned char *reply; /* kept from ServerKeyExchange to ClientKeyExchange */
+
+    /* Server */
+    aketls_cause refusal; /* why the suite could not be chosen */
+    unsigned char client_fingerprint[AKETLS_FINGERPRINT_SIZE];
+    ake15_initiator *initiator;
+} aketls_handshake;
+
+/* The state, which is made if there is none yet. NULL if that fails. */
+aketls_handshake *aketls_handshake_need(mbedtls_ssl_context *ssl);
+
+static inline bool aketls_is_client(const mbedtls_ssl_context *ssl)
+{
+    return ssl->conf->endpoint == MBEDTLS_SSL_IS_CLIENT;
+}
+
+static inline bool aketls_suite_is_ake15(int suite_id)
+{
+    return suite_id == MBEDTLS_TLS_AKE15_WITH_AES_128_GCM_SHA256;
+}
+
+static inline bool aketls_is_negotiated(const mbedtls_ssl_context *ssl)
+{
+    const mbedtls_ssl_ciphersuite_t *suite = ssl->handshake->ciphersuite_info;
+    return suite != NULL && aketls_suite_is_ake15(suite->id);
+}
+
+/* A server's certificate or SNI callback may override each of these three for one handshake. */
+int aketls_authmode(const mbedtls_ssl_context *ssl);
+const mbedtls_x509_crt *aketls_trust_list(const mbedtls_ssl_context *ssl);
+mbedtls_ssl_key_cert *aketls_identities(const mbedtls_ssl_context *ssl);
+
+/* The first identity in `list` whose certificate is AKE15, or is not. NULL if there is none. */
+mbedtls_ssl_key_cert *aketls_first_ake15(mbedtls_ssl_key_cert *list);
+mbedtls_ssl_key_cert *aketls_first_classical(mbedtls_ssl_key_cert *list);
+
+/* What keeps this side from running AKE15 with `identity`, if anything does. */
+aketls_cause aketls_obstacle(const mbedtls_ssl_context *ssl, const mbedtls_ssl_key_cert *identity);
+
+/* Empties the session that was to be resumed, so that a full handshake follows. */
+void aketls_abandon_resumption(mbedtls_ssl_context *ssl);
+
+#endif

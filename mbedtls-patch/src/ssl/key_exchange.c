@@ -1,0 +1,122 @@
+/* ServerKeyExchange is the exchange's offer, and ClientKeyExchange its reply. */
+#include "ssl/messages.h"
+
+#include "mbedtls/entropy.h"
+#include "mbedtls/platform.h"
+#include "pk/key.h"
+#include "ssl/failure.h"
+#include "ssl/framing.h"
+
+_Static_assert(MBEDTLS_PREMASTER_SIZE >= AKE15_KEY_BYTES, "the key is the premaster secret");
+
+static int check_status(mbedtls_ssl_context *ssl, ake15_status status)
+{
+    switch (status) {
+    case AKE15_OK:
+        return 0;
+    case AKE15_ERR_MEMORY:
+        return MBEDTLS_ERR_SSL_ALLOC_FAILED;
+    case AKE15_ERR_RANDOM:
+        return MBEDTLS_ERR_ENTROPY_SOURCE_FAILED;
+    case AKE15_ERR_LENGTH:
+        return aketls_fail(ssl, AKETLS_CAUSE_WRONG_LENGTH);
+    case AKE15_ERR_COEFFICIENT:
+        return aketls_fail(ssl, AKETLS_CAUSE_COEFFICIENT);
+    case AKE15_ERR_ZERO:
+        return aketls_fail(ssl, AKETLS_CAUSE_ZERO_POLYNOMIAL);
+    case AKE15_ERR_OWN_KEY:
+        return aketls_fail(ssl, AKETLS_CAUSE_SAME_KEY);
+    default:
+        return MBEDTLS_ERR_SSL_INTERNAL_ERROR;
+    }
+}
+
+/* Until the keys are derived, `randbytes` is the client's random and then the server's. */
+static ake15_binding bind_to(const mbedtls_ssl_context *ssl,
+                             const unsigned char *server_fingerprint,
+                             const unsigned char *client_fingerprint)
+{
+    return (ake15_binding){
+        .initiator_id = server_fingerprint,
+        .initiator_id_len = AKETLS_FINGERPRINT_SIZE,
+        .responder_id = client_fingerprint,
+        .responder_id_len = AKETLS_FINGERPRINT_SIZE,
+        .session = ssl->handshake->randbytes,
+        .session_len = sizeof ssl->handshake->randbytes,
+    };
+}
+
+static const ake15_private_key *own_key(mbedtls_ssl_context *ssl)
+{
+    return aketls_key_private(mbedtls_ssl_own_key(ssl));
+}
+
+/* The transcript must end with ClientKeyExchange. Mbed TLS wipes the premaster secret. */
+static int derive_keys(mbedtls_ssl_context *ssl)
+{
+    ssl->handshake->pmslen = AKE15_KEY_BYTES;
+    return mbedtls_ssl_derive_keys(ssl);
+}
+
+int aketls_write_server_key_exchange(mbedtls_ssl_context *ssl)
+{
+    aketls_handshake *state = ssl->handshake->aketls;
+    size_t offer_len = ake15_offer_bytes(state->set);
+    writer body;
+    int ret = aketls_begin_message(ssl, offer_len, &body);
+    if (ret != 0) {
+        return ret;
+    }
+    ake15_binding binding =
+        bind_to(ssl, mbedtls_ssl_own_cert(ssl)->fingerprint, state->client_fingerprint);
+    ret = check_status(ssl,
+                       ake15_initiate(&state->initiator, write_space(&body, offer_len), offer_len,
+                                      own_key(ssl), &binding, ssl->conf->f_rng, ssl->conf->p_rng));
+    return ret == 0 ? aketls_queue_message(ssl, MBEDTLS_SSL_HS_SERVER_KEY_EXCHANGE, &body) : ret;
+}
+
+/* Responds at once, while the offer is in the input buffer. A bad offer thus ends the handshake
+ * before the client has sent its certificate. */
+int aketls_parse_server_key_exchange(mbedtls_ssl_context *ssl)
+{
+    aketls_handshake *state = ssl->handshake->aketls;
+    reader offer;
+    int ret = aketls_read_message(ssl, MBEDTLS_SSL_HS_SERVER_KEY_EXCHANGE, &offer);
+    if (ret != 0) {
+        return ret;
+    }
+    size_t reply_len = ake15_reply_bytes(state->set);
+    state->reply = mbedtls_calloc(1, reply_len);
+    if (state->reply == NULL) {
+        return MBEDTLS_ERR_SSL_ALLOC_FAILED;
+    }
+    const mbedtls_x509_crt *peer = ssl->session_negotiate->peer_cert;
+    ake15_binding binding = bind_to(ssl, peer->fingerprint, mbedtls_ssl_own_cert(ssl)->fingerprint);
+    return check_status(ssl,
+                        ake15_respond(ssl->handshake->premaster, state->reply, reply_len,
+                                      own_key(ssl), aketls_key_public(&peer->pk), &binding,
+                                      offer.data, offer.len, ssl->conf->f_rng, ssl->conf->p_rng));
+}
+
+int aketls_write_client_key_exchange(mbedtls_ssl_context *ssl)
+{
+    const aketls_handshake *state = ssl->handshake->aketls;
+    int ret = aketls_queue_bytes(ssl, MBEDTLS_SSL_HS_CLIENT_KEY_EXCHANGE, state->reply,
+                                 ake15_reply_bytes(state->set));
+    return ret == 0 ? derive_keys(ssl) : ret;
+}
+
+int aketls_parse_client_key_exchange(mbedtls_ssl_context *ssl)
+{
+    reader reply;
+    int ret = aketls_read_message(ssl, MBEDTLS_SSL_HS_CLIENT_KEY_EXCHANGE, &reply);
+    if (ret != 0) {
+        return ret;
+    }
+    const mbedtls_x509_crt *peer = ssl->session_negotiate->peer_cert;
+    ret =
+        check_status(ssl, ake15_finish(ssl->handshake->premaster, ssl->handshake->aketls->initiator,
+                                       own_key(ssl), aketls_key_public(&peer->pk), reply.data,
+                                       reply.len, ssl->conf->f_rng, ssl->conf->p_rng));
+    return ret == 0 ? derive_keys(ssl) : ret;
+}

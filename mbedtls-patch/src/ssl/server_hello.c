@@ -1,0 +1,159 @@
+/* The server's side of the negotiation. */
+#include "ssl/handshake.h"
+
+#include "pk/key.h"
+#include "ssl/failure.h"
+#include "x509/certificate.h"
+
+typedef struct {
+    size_t set_id;
+    reader fingerprint;
+    reader known_servers;
+} client_offer;
+
+static bool parse_extension(client_offer *offer, reader in)
+{
+    if (!read_uint(&in, 2, &offer->set_id) || !read_vector(&in, 1, &offer->fingerprint) ||
+        !read_vector(&in, 2, &offer->known_servers) || in.len != 0) {
+        return false;
+    }
+    for (reader list = offer->known_servers, entry; list.len != 0;) {
+        if (!read_vector(&list, 1, &entry)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool client_knows(const client_offer *offer, const mbedtls_x509_crt *crt)
+{
+    for (reader list = offer->known_servers, entry; read_vector(&list, 1, &entry);) {
+        if (entry.len == AKETLS_FINGERPRINT_SIZE && aketls_crt_matches(crt, entry.data)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static aketls_cause unfit_identity(const mbedtls_ssl_context *ssl,
+                                   const mbedtls_ssl_key_cert *identity,
+                                   const mbedtls_ssl_ciphersuite_t *suite,
+                                   const client_offer *offer)
+{
+    uint32_t flags = 0;
+    if (ake15_set_id(aketls_key_set(&identity->cert->pk)) != offer->set_id) {
+        return AKETLS_CAUSE_SET_MISMATCH;
+    }
+    if (mbedtls_ssl_check_cert_usage(identity->cert, suite, MBEDTLS_SSL_IS_CLIENT,
+                                     MBEDTLS_SSL_VERSION_TLS1_2, &flags) != 0) {
+        return AKETLS_CAUSE_KEY_USAGE;
+    }
+    return aketls_obstacle(ssl, identity);
+}
+
+/* The first fit identity that the client knows, or else the first fit one, or else NULL. */
+static mbedtls_ssl_key_cert *pick_identity(const mbedtls_ssl_context *ssl,
+                                           const mbedtls_ssl_ciphersuite_t *suite,
+                                           const client_offer *offer, aketls_cause *refusal)
+{
+    mbedtls_ssl_key_cert *first_fit = NULL;
+    for (mbedtls_ssl_key_cert *identity = aketls_first_ake15(aketls_identities(ssl));
+         identity != NULL; identity = aketls_first_ake15(identity->next)) {
+        aketls_cause cause = unfit_identity(ssl, identity, suite, offer);
+        if (cause != AKETLS_CAUSE_NONE) {
+            *refusal = cause;
+        } else if (client_knows(offer, identity->cert)) {
+            return identity;
+        } else if (first_fit == NULL) {
+            first_fit = identity;
+        }
+    }
+    return first_fit;
+}
+
+int aketls_hook_server_match(mbedtls_ssl_context *ssl, const mbedtls_ssl_ciphersuite_t *suite,
+                             const mbedtls_ssl_ciphersuite_t **match)
+{
+    if (aketls_first_ake15(aketls_identities(ssl)) == NULL) {
+        return 0;
+    }
+    aketls_handshake *state = aketls_handshake_need(ssl);
+    if (state == NULL) {
+        return MBEDTLS_ERR_SSL_ALLOC_FAILED;
+    }
+    if (state->extension.data == NULL) {
+        state->refusal = AKETLS_CAUSE_NO_EXTENSION;
+        return 0;
+    }
+    client_offer offer;
+    if (!parse_extension(&offer, state->extension)) {
+        return aketls_fail(ssl, AKETLS_CAUSE_WRONG_LENGTH);
+    }
+    mbedtls_ssl_key_cert *identity = pick_identity(ssl, suite, &offer, &state->refusal);
+    if (identity == NULL) {
+        return 0;
+    }
+    if (ssl->handshake->extended_ms != MBEDTLS_SSL_EXTENDED_MS_ENABLED) {
+        state->refusal = AKETLS_CAUSE_NO_EXTENDED_MASTER_SECRET;
+        return 0;
+    }
+    /* Only now, since a set that we lack may have fingerprints of another length. */
+    if (offer.fingerprint.len != AKETLS_FINGERPRINT_SIZE) {
+        return aketls_fail(ssl, AKETLS_CAUSE_WRONG_LENGTH);
+    }
+
+    ssl->handshake->key_cert = identity;
+    state->set = aketls_key_set(identity->key);
+    memcpy(state->client_fingerprint, offer.fingerprint.data, AKETLS_FINGERPRINT_SIZE);
+    if (client_knows(&offer, identity->cert)) {
+        state->known_leaves |= AKETLS_SERVER_LEAF_KNOWN;
+    }
+    if (aketls_crt_find(aketls_trust_list(ssl), state->client_fingerprint) != NULL) {
+        state->known_leaves |= AKETLS_CLIENT_LEAF_KNOWN;
+    }
+    *match = suite;
+    return 0;
+}
+
+void aketls_hook_server_chose(mbedtls_ssl_context *ssl, const mbedtls_ssl_ciphersuite_t *suite)
+{
+    bool is_ake15 = aketls_suite_is_ake15(suite->id);
+    /* Only a ticket can have set `resume` yet, and Mbed TLS does not compare its suite. */
+    if (ssl->handshake->resume &&
+        (is_ake15 || aketls_hook_session_is_ake15(ssl->session_negotiate))) {
+        aketls_abandon_resumption(ssl);
+    }
+    if (is_ake15) {
+        /* A ticket would hold the client's whole certificate. */
+        ssl->handshake->new_session_ticket = 0;
+        /* No CertificateVerify will ask for a second hash of the transcript. */
+        mbedtls_ssl_optimize_checksum(ssl, suite);
+    } else {
+        aketls_hook_handshake_free(ssl);
+    }
+}
+
+bool aketls_hook_server_may_resume(const mbedtls_ssl_context *ssl,
+                                   const mbedtls_ssl_session *cached)
+{
+    return !aketls_is_negotiated(ssl) ||
+           aketls_crt_matches(cached->peer_cert, ssl->handshake->aketls->client_fingerprint);
+}
+
+int aketls_hook_server_write_extension(mbedtls_ssl_context *ssl, unsigned char *buf,
+                                       const unsigned char *end, size_t *olen)
+{
+    *olen = 0;
+    if (!aketls_is_negotiated(ssl)) {
+        return 0;
+    }
+    const aketls_handshake *state = ssl->handshake->aketls;
+    writer out = writer_over(buf, end);
+    write_uint(&out, 2, AKETLS_EXTENSION);
+    open_vector body = begin_vector(&out, 2);
+    write_uint(&out, 2, ake15_set_id(state->set));
+    write_uint(&out, 1, state->known_leaves);
+    end_vector(&out, body);
+    *olen = out.len;
+    return out.overflowed ? MBEDTLS_ERR_SSL_BUFFER_TOO_SMALL : 0;
+}

@@ -1,0 +1,90 @@
+#include "x509/certificate.h"
+
+#include <string.h>
+
+#include "base/sha256.h"
+#include "hooks/x509.h"
+#include "mbedtls/error.h"
+#include "mbedtls/oid.h"
+#include "pk/key.h"
+
+_Static_assert(sizeof((mbedtls_x509_crt *)0)->fingerprint == AKETLS_FINGERPRINT_SIZE &&
+                   AKETLS_FINGERPRINT_SIZE == BASE_SHA256_BYTES,
+               "a fingerprint is a SHA-256 digest");
+
+int aketls_crt_is_unsigned(const mbedtls_x509_crt *crt)
+{
+    return MBEDTLS_OID_CMP(MBEDTLS_OID_ALG_UNSIGNED, &crt->sig_oid) == 0;
+}
+
+void aketls_crt_get_fingerprint(const mbedtls_x509_crt *crt,
+                                unsigned char fingerprint[AKETLS_FINGERPRINT_SIZE])
+{
+    if (aketls_crt_is_ake15(crt)) {
+        memcpy(fingerprint, crt->fingerprint, AKETLS_FINGERPRINT_SIZE);
+    } else {
+        base_sha256(fingerprint, crt->raw.p, crt->raw.len);
+    }
+}
+
+bool aketls_crt_matches(const mbedtls_x509_crt *crt,
+                        const unsigned char fingerprint[AKETLS_FINGERPRINT_SIZE])
+{
+    return crt != NULL && memcmp(crt->fingerprint, fingerprint, AKETLS_FINGERPRINT_SIZE) == 0 &&
+           aketls_crt_is_ake15(crt);
+}
+
+const mbedtls_x509_crt *aketls_crt_find(const mbedtls_x509_crt *list,
+                                        const unsigned char fingerprint[AKETLS_FINGERPRINT_SIZE])
+{
+    while (list != NULL && !aketls_crt_matches(list, fingerprint)) {
+        list = list->next;
+    }
+    return list;
+}
+
+bool aketls_hook_crt_is_pinned(const mbedtls_x509_crt *crt, const mbedtls_x509_crt *trusted)
+{
+    return aketls_crt_find(trusted, crt->fingerprint) != NULL;
+}
+
+/* The stock parser does the copying. The two hooks below see `original` and skip the slow parts. */
+int aketls_crt_copy(mbedtls_x509_crt *copy, const mbedtls_x509_crt *original)
+{
+    copy->original = original;
+    int ret = mbedtls_x509_crt_parse_der(copy, original->raw.p, original->raw.len);
+    copy->original = NULL;
+    return ret;
+}
+
+int aketls_hook_crt_parse_key(mbedtls_x509_crt *crt, unsigned char **p, const unsigned char *end)
+{
+    if (crt->original == NULL) {
+        return mbedtls_pk_parse_subpubkey(p, end, &crt->pk);
+    }
+    aketls_key_share(&crt->pk, &crt->original->pk);
+    *p += crt->original->pk_raw.len;
+    return 0;
+}
+
+static int check_unsigned(const mbedtls_x509_crt *crt, const mbedtls_x509_buf *sig_params)
+{
+    if (!aketls_crt_is_ake15(crt)) {
+        /* What stock Mbed TLS says: a key that can sign has no need of this. */
+        return MBEDTLS_ERROR_ADD(MBEDTLS_ERR_X509_UNKNOWN_SIG_ALG, MBEDTLS_ERR_OID_NOT_FOUND);
+    }
+    if (sig_params->tag != 0 || crt->sig.len != 0) {
+        return MBEDTLS_ERR_X509_INVALID_SIGNATURE;
+    }
+    return crt->ca_istrue ? MBEDTLS_ERR_X509_INVALID_EXTENSIONS : 0;
+}
+
+int aketls_hook_crt_parsed(mbedtls_x509_crt *crt, const mbedtls_x509_buf *sig_params)
+{
+    if (crt->original != NULL) {
+        memcpy(crt->fingerprint, crt->original->fingerprint, AKETLS_FINGERPRINT_SIZE);
+    } else if (aketls_crt_is_ake15(crt)) {
+        base_sha256(crt->fingerprint, crt->raw.p, crt->raw.len);
+    }
+    return aketls_crt_is_unsigned(crt) ? check_unsigned(crt, sig_params) : 0;
+}
