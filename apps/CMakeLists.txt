@@ -1,0 +1,39 @@
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(OpenSSL 3 REQUIRED)
+find_path(AKETLS_ASIO_INCLUDE_DIR asio.hpp REQUIRED)
+
+add_library(aketls_app_common STATIC
+  common/certificate.cpp common/command_line.cpp common/config.cpp common/error.cpp
+  common/identity.cpp common/random.cpp common/session.cpp common/text.cpp)
+target_include_directories(aketls_app_common
+  PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} PRIVATE ${PROJECT_SOURCE_DIR}/ake/include)
+target_compile_definitions(aketls_app_common PUBLIC AKETLS_PROGRAM_VERSION="${PROJECT_VERSION}")
+target_link_libraries(aketls_app_common PUBLIC aketls::tls fmt::fmt PRIVATE CLI11::CLI11)
+
+add_executable(aketls
+  aketls/main.cpp aketls/client.cpp aketls/keygen.cpp aketls/server.cpp aketls/show.cpp
+  aketls/endpoint_options.cpp aketls/files.cpp aketls/loader.cpp aketls/pem.cpp
+  aketls/address.cpp aketls/connection.cpp aketls/echo_stream.cpp aketls/event_loop.cpp
+  aketls/stdio_stream.cpp)
+target_include_directories(aketls SYSTEM PRIVATE ${AKETLS_ASIO_INCLUDE_DIR})
+target_link_libraries(aketls PRIVATE aketls_app_common nlohmann_json::nlohmann_json)
+
+add_executable(aketls-lab
+  lab/main.cpp lab/handshake.cpp lab/machine.cpp lab/measure.cpp
+  lab/aketls_contender.cpp lab/openssl_contender.cpp)
+target_include_directories(aketls-lab PRIVATE ${PROJECT_SOURCE_DIR}/sampler)
+target_compile_definitions(aketls-lab PRIVATE AKETLS_BUILD_TYPE="$<CONFIG>"
+  AKETLS_COMPILER="${CMAKE_C_COMPILER_ID} ${CMAKE_C_COMPILER_VERSION}")
+target_link_libraries(aketls-lab PRIVATE aketls_app_common nlohmann_json::nlohmann_json OpenSSL::SSL)
+
+# These spend their time in the compiler, not at run time.
+set_source_files_properties(common/command_line.cpp aketls/show.cpp lab/handshake.cpp
+  PROPERTIES COMPILE_OPTIONS -O0)
+
+add_subdirectory(examples)
+
+foreach(target aketls_app_common aketls aketls-lab example-client example-server)
+  aketls_own_code(${target})
+endforeach()

@@ -1,0 +1,50 @@
+// Reading and writing whole files. Each Error names the file.
+#pragma once
+
+#include "common/handles.h"
+
+#include <sys/types.h>
+
+#include <system_error>
+
+namespace app
+{
+
+class Descriptor
+{
+public:
+    explicit Descriptor(int fd) : fd_(fd) {}
+    Descriptor(const Descriptor &) = delete;
+    Descriptor &operator=(const Descriptor &) = delete;
+    ~Descriptor();
+
+    int get() const { return fd_; }
+    explicit operator bool() const { return fd_ >= 0; }
+
+private:
+    int fd_;
+};
+
+// These block even on a non-blocking descriptor. read_some returns 0 at the end and on error.
+size_t read_some(int fd, uint8_t *buffer, size_t size, std::error_code &error);
+std::error_code write_all(int fd, const uint8_t *data, size_t size);
+
+struct FileContent {
+    SecretBytes bytes;
+    bool open_to_others = false; // its mode lets every user read or write it
+};
+
+// Refuses more than `max_bytes`. Pipes are welcome.
+FileContent read_file(const std::string &path, size_t max_bytes);
+
+struct NewFile {
+    std::string path;
+    SecretBytes bytes;
+    mode_t mode; // before the umask
+};
+
+// Creates all of the files, each complete and on disk, or throws and leaves all as they were.
+// An existing file is an error unless `replace` is set.
+void write_files(const std::vector<NewFile> &files, bool replace);
+
+} // namespace app

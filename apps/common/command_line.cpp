@@ -1,0 +1,146 @@
+#include "common/command_line.h"
+
+#include "common/error.h"
+#include "common/text.h"
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <fmt/core.h>
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <charconv>
+#include <csignal>
+
+namespace app
+{
+namespace
+{
+
+constexpr int exit_failure = 1;
+constexpr int exit_usage = 2;
+constexpr double max_seconds = 365 * 24 * 3600;
+
+// Plain decimal only: CLI11's own conversion reads 010 as eight and lets NaN through a range.
+template <typename Number>
+CLI::Option *add_number(CLI::App &app, const char *name, Number &value, Number min, Number max,
+                        const char *help)
+{
+    auto parse = [=, &value](const CLI::results_t &results) {
+        const std::string &text = results.front();
+        const char *end = text.data() + text.size();
+        const auto [stop, error] = std::from_chars(text.data(), end, value);
+        if (error != std::errc() || stop != end || !(value >= min && value <= max)) {
+            throw UsageError(
+                fmt::format("{}: {} is not a number from {} to {}", name, quote(text), min, max));
+        }
+        return true;
+    };
+    return app.add_option(name, CLI::callback_t(parse), help)
+        ->default_str(fmt::format("{}", value));
+}
+
+// A closed standard descriptor would be reused for a socket or a key file, and then receive our
+// output. Its stand-in is opened the wrong way round, so that using it still fails.
+void occupy_standard_descriptors()
+{
+    for (const int fd : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+        if (fcntl(fd, F_GETFD) < 0 &&
+            open("/dev/null", fd == STDIN_FILENO ? O_WRONLY : O_RDONLY) < 0) {
+            throw_errno("/dev/null");
+        }
+    }
+}
+
+void parse_and_run(CLI::App &app, int argc, char **argv)
+{
+    try {
+        app.parse(argc, argv);
+    } catch (const CLI::Success &request) {
+        std::ostringstream text;
+        app.exit(request, text);
+        print(text.str());
+        return;
+    } catch (const CLI::ParseError &error) {
+        throw UsageError(error.what());
+    }
+    if (app.get_subcommands().empty()) {
+        throw UsageError("a subcommand is required");
+    }
+}
+
+} // namespace
+
+void Option::required()
+{
+    option_->required();
+}
+
+Command Command::subcommand(const char *name, const char *help)
+{
+    return Command(app_->add_subcommand(name, help));
+}
+
+void Command::flag(const char *name, bool &value, const char *help)
+{
+    app_->add_flag_callback(
+        name, [&value] { value = true; }, help);
+}
+
+Option Command::text(const char *name, const char *kind, std::string &value, const char *help)
+{
+    return Option(app_->add_option(name, value, help)->type_name(kind)->default_str(value));
+}
+
+Option Command::list(const char *name, const char *kind, std::vector<std::string> &values,
+                     const char *help)
+{
+    CLI::Option *option = app_->add_option(name, values, help)->type_name(kind);
+    // A flag takes one value each time, or it would swallow the positional argument after it.
+    return Option(option->allow_extra_args(option->get_positional()));
+}
+
+void Command::integer(const char *name, long &value, long min, long max, const char *help)
+{
+    add_number(*app_, name, value, min, max, help)->type_name("N");
+}
+
+void Command::seconds(const char *name, double &value, double min, const char *help)
+{
+    add_number(*app_, name, value, min, max_seconds, help)->type_name("SECONDS");
+}
+
+void Command::action(std::function<void()> run)
+{
+    app_->callback(std::move(run));
+}
+
+int run_program(const char *name, const char *help, std::initializer_list<Definition> subcommands,
+                int argc, char **argv) noexcept
+{
+    try {
+        occupy_standard_descriptors();
+        // A write that cannot succeed is an error to report and clean up after, not sudden death.
+        (void)std::signal(SIGPIPE, SIG_IGN);
+        (void)std::signal(SIGXFSZ, SIG_IGN);
+
+        CLI::App app(help, name);
+        app.set_version_flag("--version", fmt::format("{} {}", name, AKETLS_PROGRAM_VERSION));
+        app.require_subcommand(0, 1);
+        for (const Definition define : subcommands) {
+            define(Command(&app));
+        }
+        parse_and_run(app, argc, argv);
+        return 0;
+    } catch (const UsageError &error) {
+        log_line(fmt::format("{0}: {1}\nSee {0} --help.", name, error.what()));
+        return exit_usage;
+    } catch (const std::exception &error) {
+        log_line(fmt::format("{}: {}", name, error.what()));
+        return exit_failure;
+    }
+}
+
+} // namespace app

@@ -1,0 +1,32 @@
+#include "common/config.h"
+
+#include "common/error.h"
+
+#include <aketls/tls.h>
+
+namespace app
+{
+
+Config::Config(Role role, Identity identity, Certificates trusted, PeerCheck peer_check)
+    : identity_(std::move(identity)), trusted_(std::move(trusted)),
+      peer_check_(std::move(peer_check))
+{
+    static constexpr int suites[] = {AKETLS_SUITE_AES_128_GCM_SHA256, 0};
+
+    mbedtls_ssl_config *config = config_.get();
+    check(mbedtls_ssl_config_defaults(
+              config, role == Role::server ? MBEDTLS_SSL_IS_SERVER : MBEDTLS_SSL_IS_CLIENT,
+              MBEDTLS_SSL_TRANSPORT_STREAM, MBEDTLS_SSL_PRESET_DEFAULT),
+          "cannot configure TLS");
+    mbedtls_ssl_conf_rng(config, Random::generate, random_.context());
+    mbedtls_ssl_conf_max_tls_version(config, MBEDTLS_SSL_VERSION_TLS1_2);
+    mbedtls_ssl_conf_ciphersuites(config, suites);
+    mbedtls_ssl_conf_authmode(config, MBEDTLS_SSL_VERIFY_REQUIRED);
+    mbedtls_ssl_conf_ca_chain(config, trusted_.get(), nullptr);
+    // Otherwise a server would tell every stranger whom it trusts.
+    mbedtls_ssl_conf_cert_req_ca_list(config, MBEDTLS_SSL_CERT_REQ_CA_LIST_DISABLED);
+    check(mbedtls_ssl_conf_own_cert(config, identity_.chain.get(), identity_.key.get()),
+          "cannot use the key");
+}
+
+} // namespace app

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "common/identity.h"
+#include "common/random.h"
+
+#include <mbedtls/ssl.h>
+
+#include <functional>
+
+namespace app
+{
+
+enum class Role { client, server };
+
+// What the sessions of one endpoint share. They run only AKE15 suites, and always verify the peer.
+class Config
+{
+public:
+    // Has the last word on a peer's own certificate. It is given the MBEDTLS_X509_BADCERT_ flags
+    // that verification found and returns those that stand; zero accepts.
+    using PeerCheck = std::function<uint32_t(const mbedtls_x509_crt &peer, uint32_t flags)>;
+
+    Config(Role role, Identity identity, Certificates trusted, PeerCheck peer_check = nullptr);
+
+    const mbedtls_ssl_config *get() const { return config_.get(); }
+    const PeerCheck &peer_check() const { return peer_check_; }
+
+private:
+    Random random_;
+    Identity identity_;
+    Certificates trusted_;
+    PeerCheck peer_check_;
+    Handle<mbedtls_ssl_config, mbedtls_ssl_config_init, mbedtls_ssl_config_free> config_;
+};
+
+} // namespace app

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "common/handles.h"
+
+namespace app
+{
+
+// A private key, and its certificate followed by any intermediates.
+struct Identity {
+    Key key;
+    Certificates chain;
+};
+
+// A fresh key with its unsigned certificate, which is valid from an hour ago so that a peer with a
+// slow clock accepts it. Throws UsageError for a bad name or an unknown set.
+Identity generate_identity(const std::string &name, const std::string &set, long days);
+
+// The text of a key file and of a certificate file, without a terminating NUL.
+SecretBytes to_pem(const mbedtls_pk_context &key);
+SecretBytes to_pem(const mbedtls_x509_crt &certificate);
+SecretBytes to_pem(const std::string &label, const uint8_t *der, size_t der_size);
+
+} // namespace app

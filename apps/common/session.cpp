@@ -1,0 +1,168 @@
+#include "common/session.h"
+
+#include "common/certificate.h"
+#include "common/error.h"
+#include "common/text.h"
+
+#include <aketls/tls.h>
+
+#include <algorithm>
+#include <array>
+
+namespace app
+{
+namespace
+{
+
+Peer peer_in(const mbedtls_x509_crt &certificate)
+{
+    return {name_of(certificate), fingerprint_of(certificate)};
+}
+
+const char *remedy_for(aketls_cause cause)
+{
+    switch (cause) {
+    case AKETLS_CAUSE_UNKNOWN_PEER:
+        return "; to trust it, add its certificate to --trust";
+    case AKETLS_CAUSE_WRONG_NAME:
+        return "; give the expected one with --name";
+    case AKETLS_CAUSE_DENIED:
+        return "; none of its names is in --allow";
+    default:
+        return "";
+    }
+}
+
+} // namespace
+
+void Wire::deliver(const uint8_t *data, size_t size)
+{
+    incoming_.erase(incoming_.begin(), incoming_.begin() + static_cast<ptrdiff_t>(taken_));
+    taken_ = 0;
+    incoming_.insert(incoming_.end(), data, data + size);
+}
+
+int Wire::send(void *wire, const unsigned char *data, size_t size) noexcept
+{
+    Wire &self = *static_cast<Wire *>(wire);
+    try {
+        self.outgoing.insert(self.outgoing.end(), data, data + size);
+    } catch (const std::exception &) {
+        return MBEDTLS_ERR_SSL_ALLOC_FAILED;
+    }
+    self.bytes_sent_ += size;
+    return static_cast<int>(size);
+}
+
+int Wire::receive(void *wire, unsigned char *buffer, size_t size) noexcept
+{
+    Wire &self = *static_cast<Wire *>(wire);
+    if (!self.has_incoming()) {
+        return MBEDTLS_ERR_SSL_WANT_READ;
+    }
+    const size_t count = std::min(size, self.incoming_.size() - self.taken_);
+    std::copy_n(&self.incoming_[self.taken_], count, buffer);
+    self.taken_ += count;
+    self.bytes_received_ += count;
+    return static_cast<int>(count);
+}
+
+Session::Session(const Config &config, Wire &wire, const std::string &server_name) : config_(config)
+{
+    check(mbedtls_ssl_setup(ssl_.get(), config.get()), "cannot start a session");
+    mbedtls_ssl_set_bio(ssl_.get(), &wire, Wire::send, Wire::receive, nullptr);
+    mbedtls_ssl_set_verify(ssl_.get(), verify, this);
+    if (!server_name.empty() && mbedtls_ssl_set_hostname(ssl_.get(), server_name.c_str()) != 0) {
+        throw Error(quote(server_name) + " cannot be a server's name");
+    }
+}
+
+bool Session::handshake()
+{
+    const int result = mbedtls_ssl_handshake(ssl_.get());
+    if (result != 0 && result != MBEDTLS_ERR_SSL_WANT_READ) {
+        throw Error("handshake failed: " + describe_failure(result));
+    }
+    established_ = result == 0;
+    return established_;
+}
+
+size_t Session::read(uint8_t *buffer, size_t size)
+{
+    while (!peer_closed_) {
+        const int result = mbedtls_ssl_read(ssl_.get(), buffer, size);
+        if (result > 0) {
+            return static_cast<size_t>(result);
+        }
+        if (result == MBEDTLS_ERR_SSL_WANT_READ) {
+            break;
+        }
+        peer_closed_ = result == MBEDTLS_ERR_SSL_PEER_CLOSE_NOTIFY;
+        // Zero is an empty record here: the wire never reports an end.
+        check(peer_closed_ ? 0 : result, "cannot read from the peer");
+    }
+    return 0;
+}
+
+void Session::write(const uint8_t *data, size_t size)
+{
+    while (size > 0) {
+        const int result = mbedtls_ssl_write(ssl_.get(), data, size);
+        check(std::min(result, 0), "cannot write to the peer");
+        data += result;
+        size -= static_cast<size_t>(result);
+    }
+}
+
+void Session::close()
+{
+    check(mbedtls_ssl_close_notify(ssl_.get()), "cannot close the connection");
+}
+
+Peer Session::peer() const
+{
+    return peer_in(*mbedtls_ssl_get_peer_cert(ssl_.get()));
+}
+
+const char *Session::suite() const
+{
+    return mbedtls_ssl_get_ciphersuite(ssl_.get());
+}
+
+const char *Session::set() const
+{
+    return aketls_pk_get_set_name(&mbedtls_ssl_get_peer_cert(ssl_.get())->pk);
+}
+
+int Session::verify(void *session, mbedtls_x509_crt *certificate, int depth,
+                    uint32_t *flags) noexcept
+{
+    if (depth != 0) {
+        return 0;
+    }
+    Session &self = *static_cast<Session *>(session);
+    try {
+        if (const Config::PeerCheck &peer_check = self.config_.peer_check()) {
+            *flags = peer_check(*certificate, *flags);
+        }
+        if (*flags != 0) {
+            self.refused_peer_ = peer_in(*certificate);
+        }
+        return 0;
+    } catch (const std::exception &) {
+        return MBEDTLS_ERR_X509_FATAL_ERROR;
+    }
+}
+
+std::string Session::describe_failure(int code) const
+{
+    const aketls_cause cause = aketls_ssl_get_cause(ssl_.get());
+    if (cause == AKETLS_CAUSE_OTHER) {
+        return describe_code(code);
+    }
+    std::array<char, AKETLS_DESCRIPTION_SIZE> text{};
+    aketls_ssl_describe_failure(ssl_.get(), text.data(), text.size());
+    return text.data() + std::string(remedy_for(cause));
+}
+
+} // namespace app

@@ -1,0 +1,19 @@
+# A project of its own. Against an installed aketls, build it with
+#
+#     cmake -S . -B build -DCMAKE_PREFIX_PATH=PREFIX && cmake --build build
+#
+# or without CMake:
+#
+#     export PKG_CONFIG_PATH=PREFIX/lib/pkgconfig
+#     cc client.c $(pkg-config --cflags --libs aketls) -o example-client
+
+cmake_minimum_required(VERSION 3.16)
+if(NOT TARGET aketls::tls)
+  project(aketls_examples C)
+  find_package(aketls REQUIRED)
+endif()
+
+foreach(role client server)
+  add_executable(example-${role} ${role}.c)
+  target_link_libraries(example-${role} PRIVATE aketls::tls)
+endforeach()

@@ -1,0 +1,41 @@
+#include "lab/machine.h"
+
+#include "base/cpu.h"
+
+#include <fstream>
+
+namespace app
+{
+namespace
+{
+
+std::string cpu_model()
+{
+    std::ifstream info("/proc/cpuinfo");
+    for (std::string line; std::getline(info, line);) {
+        const size_t colon = line.find(": ");
+        if (line.rfind("model name", 0) == 0 && colon != std::string::npos) {
+            return line.substr(colon + 2);
+        }
+    }
+    return "unknown";
+}
+
+} // namespace
+
+Machine this_machine()
+{
+    constexpr std::pair<base_cpu_feature, const char *> features[] = {{BASE_CPU_AVX2, "avx2"},
+                                                                      {BASE_CPU_AES, "aes"},
+                                                                      {BASE_CPU_VAES, "vaes"},
+                                                                      {BASE_CPU_SHA, "sha"}};
+    Machine machine{cpu_model(), {}, AKETLS_COMPILER, AKETLS_BUILD_TYPE};
+    for (const auto &[feature, name] : features) {
+        if (base_cpu_has(feature)) {
+            machine.cpu_features.emplace_back(name);
+        }
+    }
+    return machine;
+}
+
+} // namespace app
