@@ -20,3 +20,5 @@ endif()
 if(AKETLS_BUILD_TESTS)
   add_subdirectory(tests/ct)
 endif()
+
+include(cmake/Install.cmake)

@@ -1,0 +1,42 @@
+# `cmake --install`: the programs, libaketls.a, its headers, aketls.pc and the CMake package.
+# No installed file names the prefix, so the tree may be moved.
+
+include(CMakePackageConfigHelpers)
+include(GNUInstallDirs)
+
+function(aketls_install)
+  if(AKETLS_BUILD_PROGRAMS)
+    install(TARGETS aketls aketls-lab)
+  endif()
+  install(TARGETS aketls_tls)
+
+  # Under aketls/, the patched mbedtls/ headers cannot be mistaken for the system's.
+  get_target_property(upstream_headers aketls_tls AKETLS_UPSTREAM_INCLUDE_DIR)
+  install(DIRECTORY ${upstream_headers}/ mbedtls-patch/include/aketls/ ake/include/
+          DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/aketls FILES_MATCHING PATTERN *.h)
+  install(FILES LICENSE TYPE DOC)
+  install(FILES ${upstream_headers}/../LICENSE TYPE DOC RENAME LICENSE.mbedtls)
+
+  if(AKETLS_SANITIZE)
+    set(link_flag -fsanitize=${AKETLS_SANITIZE})
+  endif()
+  set(staging ${PROJECT_BINARY_DIR}/package)
+
+  set(prefix ${CMAKE_INSTALL_PREFIX})
+  cmake_path(RELATIVE_PATH prefix BASE_DIRECTORY ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig
+             OUTPUT_VARIABLE pc_to_prefix)
+  file(RELATIVE_PATH prefix_to_libdir ${prefix} ${CMAKE_INSTALL_FULL_LIBDIR})
+  file(RELATIVE_PATH prefix_to_includedir ${prefix} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+  configure_file(cmake/aketls.pc.in ${staging}/aketls.pc @ONLY)
+  install(FILES ${staging}/aketls.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+
+  set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/aketls)
+  configure_package_config_file(cmake/aketlsConfig.cmake.in ${staging}/aketlsConfig.cmake
+    INSTALL_DESTINATION ${package_dir} PATH_VARS CMAKE_INSTALL_LIBDIR CMAKE_INSTALL_INCLUDEDIR)
+  write_basic_package_version_file(${staging}/aketlsConfigVersion.cmake
+    COMPATIBILITY SameMajorVersion)
+  install(FILES ${staging}/aketlsConfig.cmake ${staging}/aketlsConfigVersion.cmake
+          DESTINATION ${package_dir})
+endfunction()
+
+aketls_install()
