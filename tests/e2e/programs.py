@@ -1,0 +1,119 @@
+"""Runs the built programs."""
+
+import hashlib
+import os
+import queue
+import re
+import socket
+import ssl
+import subprocess
+import threading
+from dataclasses import dataclass
+from pathlib import Path
+
+BIN = Path(os.environ.get("AKETLS_BIN_DIR", Path(__file__).parents[2] / "build/bin")).resolve()
+SUITE = "TLS-AKE15-WITH-AES-128-GCM-SHA256"
+PATIENCE = 60  # seconds; only a failing test waits this long
+
+
+def command(*args):
+    return [str(arg) for arg in (BIN / "aketls", *args)]
+
+
+def run(argv, **options):
+    """Runs a program to its end. Its stdout stays bytes, and its stderr becomes text."""
+    if "input" not in options:
+        options.setdefault("stdin", subprocess.DEVNULL)
+    options.setdefault("stdout", subprocess.PIPE)
+    result = subprocess.run(argv, stderr=subprocess.PIPE, timeout=PATIENCE, **options)
+    result.stderr = result.stderr.decode()
+    return result
+
+
+def aketls(*args, **options):
+    return run(command(*args), **options)
+
+
+def connect(address):
+    host, port = address.rsplit(":", 1)
+    return socket.create_connection((host, int(port)), timeout=PATIENCE)
+
+
+@dataclass
+class Identity:
+    key: Path
+    crt: Path
+
+    @classmethod
+    def make(cls, name, prefix, *flags):
+        result = aketls("keygen", name, "--out", prefix, *flags)
+        assert result.returncode == 0, result.stderr
+        return cls(Path(f"{prefix}.key"), Path(f"{prefix}.crt"))
+
+    @property
+    def der(self):
+        return ssl.PEM_cert_to_DER_cert(self.crt.read_text())
+
+    @property
+    def digest(self):
+        return hashlib.sha256(self.der).digest()
+
+    def flags(self, *trusted):
+        trust = [word for path in trusted for word in ("--trust", path)]
+        return ["--key", self.key, "--cert", self.crt, *trust]
+
+    def edited(self, path, old, new):
+        """The same key with a changed certificate, which has no signature to spoil."""
+        assert len(old) == len(new) and old in self.der
+        path.write_text(ssl.DER_cert_to_PEM_cert(self.der.replace(old, new)))
+        return Identity(self.key, path)
+
+
+class Background:
+    """A running program whose stderr can be awaited line by line."""
+
+    def __init__(self, argv, **options):
+        options.setdefault("stdin", subprocess.DEVNULL)
+        self.process = subprocess.Popen(argv, stderr=subprocess.PIPE, **options)
+        self.seen = []
+        self._lines = queue.Queue()
+        threading.Thread(target=self._collect, daemon=True).start()
+
+    def _collect(self):
+        with self.process.stderr as stderr:
+            for line in stderr:
+                self._lines.put(line.decode())
+        self._lines.put(None)
+
+    def expect(self, text):
+        """Returns the next line that holds `text`."""
+        while (line := self._lines.get(timeout=PATIENCE)) is not None:
+            self.seen.append(line)
+            if text in line:
+                return line
+        raise AssertionError(f"ended without {text!r}:\n{''.join(self.seen)}")
+
+    def wait(self):
+        return self.process.wait(timeout=PATIENCE)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.process.kill()
+        self.wait()
+        for pipe in (self.process.stdin, self.process.stdout):
+            if pipe:
+                pipe.close()
+
+
+class Server(Background):
+    def __init__(self, listen, *flags):
+        super().__init__(command("server", "--listen", listen, *flags))
+        self.address = self.expect("listening on ").split()[-1]
+
+    def next_connection(self):
+        """The fields of the next connection's log line. Quoted values stay escaped."""
+        line = self.expect("connection result=")
+        fields = re.findall(r'(\w+)=(?:"((?:[^"\\]|\\.)*)"|(\S+))', line)
+        return {key: quoted or bare for key, quoted, bare in fields}

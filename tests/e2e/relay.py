@@ -1,0 +1,100 @@
+"""A relay for one connection on loopback. It notes each record and can alter the handshake."""
+
+import contextlib
+import itertools
+import socket
+import threading
+from dataclasses import dataclass
+
+from programs import PATIENCE, connect
+
+CHANGE_CIPHER_SPEC, ALERT, HANDSHAKE, APPLICATION_DATA = 20, 21, 22, 23
+CERTIFICATE, SERVER_KEY_EXCHANGE, CLIENT_KEY_EXCHANGE = 11, 12, 16
+HEADER = 5
+FATAL = 2
+
+
+@dataclass
+class Record:
+    sender: str
+    kind: int
+    payload: bytes
+    encrypted: bool
+    read_number: int  # records with the same number came in one read
+
+
+class Relay:
+    """`edit(sender, message_type, body)` returns the body to forward for each cleartext handshake
+    message. `drop(record)` chooses records to withhold. Leaving the `with` block waits until both
+    ends have hung up."""
+
+    def __init__(self, server_address, edit=None, drop=None):
+        self.records = []
+        self.edits = 0
+        self._edit, self._drop = edit, drop
+        self._listener = socket.create_server(("127.0.0.1", 0))
+        self._listener.settimeout(PATIENCE)
+        self.address = f"127.0.0.1:{self._listener.getsockname()[1]}"
+        self._thread = threading.Thread(target=self._serve, args=(server_address,), daemon=True)
+
+    def __enter__(self):
+        self._thread.start()
+        return self
+
+    def __exit__(self, *_):
+        self._thread.join(PATIENCE)
+        assert not self._thread.is_alive()
+
+    def flights(self):
+        """The handshake's records, grouped into runs from one sender."""
+        handshake = (r for r in self.records if r.kind in (HANDSHAKE, CHANGE_CIPHER_SPEC))
+        return [list(run) for _, run in itertools.groupby(handshake, lambda r: r.sender)]
+
+    def flight_bytes(self):
+        return [sum(HEADER + len(r.payload) for r in flight) for flight in self.flights()]
+
+    def fatal_alerts(self):
+        """(sender, description) for each alert; the description of an encrypted one is None."""
+        return [
+            (r.sender, None if r.encrypted else r.payload[1])
+            for r in self.records
+            if r.kind == ALERT and (r.encrypted or r.payload[0] == FATAL)
+        ]
+
+    def _serve(self, server_address):
+        with (
+            self._listener,
+            self._listener.accept()[0] as client,
+            connect(server_address) as server,
+        ):
+            upstream = threading.Thread(target=self._pump, args=("client", client, server))
+            upstream.start()
+            self._pump("server", server, client)
+            upstream.join()
+
+    def _pump(self, sender, source, sink):
+        pending, encrypted = b"", False
+        with contextlib.suppress(ConnectionError):
+            for read_number, chunk in enumerate(iter(lambda: source.recv(1 << 20), b"")):
+                pending += chunk
+                out = b""
+                while len(pending) >= (end := HEADER + int.from_bytes(pending[3:HEADER])):
+                    record = Record(sender, pending[0], pending[HEADER:end], encrypted, read_number)
+                    self.records.append(record)
+                    if not (self._drop and self._drop(record)):
+                        payload = self._edited(record)
+                        out += pending[:3] + len(payload).to_bytes(2) + payload
+                    encrypted |= record.kind == CHANGE_CIPHER_SPEC
+                    pending = pending[end:]
+                sink.sendall(out)
+        with contextlib.suppress(OSError):
+            sink.shutdown(socket.SHUT_WR)
+
+    def _edited(self, record):
+        """Mbed TLS puts each handshake message in a record of its own."""
+        if not self._edit or record.kind != HANDSHAKE or record.encrypted:
+            return record.payload
+        message_type, original = record.payload[0], record.payload[4:]
+        body = self._edit(record.sender, message_type, original)
+        self.edits += body != original
+        return bytes([message_type]) + len(body).to_bytes(3) + body

@@ -1,0 +1,108 @@
+"""Installs aketls, moves it, and builds and runs the C examples against it outside the checkout."""
+
+import os
+import re
+import shlex
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+SOURCE = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("AKETLS_BUILD_DIR", SOURCE / "build")).resolve()
+SUITE = "TLS-AKE15-WITH-AES-128-GCM-SHA256"
+ROLES = ("client", "server")
+
+
+def must(*argv, **options):
+    result = subprocess.run(argv, capture_output=True, text=True, timeout=120, **options)
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result
+
+
+@pytest.fixture(scope="module")
+def prefix(tmp_path_factory):
+    root = tmp_path_factory.mktemp("install")
+    must("cmake", "--install", BUILD, "--prefix", root / "first")
+    return (root / "first").rename(root / "moved")
+
+
+def compiler_flags(prefix):
+    environment = {**os.environ, "PKG_CONFIG_PATH": str(next(prefix.rglob("pkgconfig")))}
+    return shlex.split(must("pkg-config", "--cflags", "--libs", "aketls", env=environment).stdout)
+
+
+def build_with_pkg_config(prefix, folder):
+    for role in ROLES:
+        must("cc", f"{role}.c", *compiler_flags(prefix), "-o", f"example-{role}", cwd=folder)
+
+
+def build_with_find_package(prefix, folder):
+    must("cmake", "-G", "Ninja", ".", f"-DCMAKE_PREFIX_PATH={prefix}", cwd=folder)
+    must("cmake", "--build", ".", cwd=folder)
+
+
+@pytest.fixture(scope="module", params=[build_with_pkg_config, build_with_find_package])
+def examples(request, prefix, tmp_path_factory):
+    """A folder with the built examples, and an identity for each role."""
+    folder = shutil.copytree(SOURCE / "apps/examples", tmp_path_factory.mktemp("user") / "examples")
+    request.param(prefix, folder)
+    for role in ROLES:
+        must(prefix / "bin/aketls", "keygen", role, cwd=folder)
+    return folder
+
+
+@pytest.fixture
+def port(examples):
+    """That of an example server, which must end in success."""
+    argv = [examples / "example-server", "0", "server.key", "server.crt", "client.crt"]
+    with subprocess.Popen(argv, cwd=examples, stderr=subprocess.PIPE, text=True) as server:
+        try:
+            yield re.fullmatch(r"listening on 127.0.0.1:(\d+)\n", server.stderr.readline())[1]
+            assert server.wait(timeout=30) == 0
+            assert f"CN=client with {SUITE}" in server.stderr.read()
+        finally:
+            server.kill()
+
+
+def test_examples_complete_a_handshake(examples, port):
+    files = ["client.key", "client.crt", "server.crt"]
+    result = must(examples / "example-client", port, *files, "server", "hello", cwd=examples)
+    assert result.stdout == "hello\n"
+    assert f"CN=server with {SUITE}" in result.stderr
+
+
+def test_ordinary_calls_send_certificates_as_hashes(prefix, examples, port):
+    flags = ["--key", "client.key", "--cert", "client.crt", "--trust", "server.crt"]
+    argv = [prefix / "bin/aketls", "client", f"127.0.0.1:{port}", "--name", "server", *flags]
+    result = must(*argv, input="hello", cwd=examples)
+    assert result.stdout == "hello"
+    assert int(re.search(r"(\d+) bytes", result.stderr)[1]) <= 27_000
+
+
+def test_only_public_headers_are_installed(prefix):
+    assert [path.name for path in (prefix / "include").iterdir()] == ["aketls"]
+    installed = {path.name for path in (prefix / "include/aketls").iterdir()}
+    assert installed == {"ake", "everest", "mbedtls", "psa", "tls.h"}
+
+
+def test_own_headers_compile_and_link(prefix, tmp_path):
+    (tmp_path / "sets.cpp").write_text(
+        "#include <ake/ake15.h>\n#include <aketls/tls.h>\n#include <cstdio>\n"
+        "int main() { std::puts(ake15_set_name(ake15_set_by_index(0)));\n"
+        "             std::puts(aketls_alert_name(48)); }\n"
+    )
+    must("c++", "sets.cpp", *compiler_flags(prefix), "-o", "sets", cwd=tmp_path)
+    assert must(tmp_path / "sets").stdout == "ake2048\nunknown_ca\n"
+
+
+def test_package_files_name_no_path_of_the_build(prefix):
+    files = [*prefix.rglob("*.pc"), *prefix.rglob("*.cmake")]
+    assert len(files) == 3
+    for file in files:
+        assert str(SOURCE) not in file.read_text() and str(BUILD) not in file.read_text()
+
+
+def test_lab_runs(prefix):
+    assert "ake2048-pinned" in must(prefix / "bin/aketls-lab", "handshake", "--count", "1").stdout
