@@ -5,6 +5,14 @@ target_include_directories(aketls_tls_test_support PUBLIC .)
 target_link_libraries(aketls_tls_test_support PUBLIC aketls::tls)
 target_compile_options(aketls_tls_test_support PRIVATE $<$<CONFIG:Release>:-O1>)
 
+find_package(OpenSSL REQUIRED)
 aketls_gtest(tls_test
-  SOURCES handshake_test.cpp
-  LIBRARIES aketls_tls_test_support)
+  SOURCES authentication_test.cpp bad_message_test.cpp handshake_test.cpp identity_test.cpp
+          negotiation_test.cpp resumption_test.cpp
+  LIBRARIES aketls_tls_test_support OpenSSL::Crypto)
+
+add_test(NAME tls_refuses_psa_crypto
+  COMMAND ${CMAKE_C_COMPILER} -fsyntax-only -DMBEDTLS_USE_PSA_CRYPTO
+          -I${AKETLS_UPSTREAM_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR}/../include/aketls/tls.h)
+set_tests_properties(tls_refuses_psa_crypto PROPERTIES
+  PASS_REGULAR_EXPRESSION "does not support MBEDTLS_USE_PSA_CRYPTO")

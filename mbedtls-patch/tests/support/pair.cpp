@@ -244,6 +244,16 @@ bool Pair::exchange_data()
     return transfer(client, server) && transfer(server, client);
 }
 
+void Pair::reset()
+{
+    for (Endpoint *end : {&client, &server}) {
+        check(mbedtls_ssl_session_reset(end->ssl()));
+        end->result = MBEDTLS_ERR_SSL_WANT_READ;
+        end->encrypting_ = false;
+        end->inbox.clear();
+    }
+}
+
 size_t Pair::total_bytes() const
 {
     return std::accumulate(flights.begin(), flights.end(), size_t{0});

@@ -75,6 +75,8 @@ public:
     // True if application data arrives intact in both directions.
     bool exchange_data();
     size_t total_bytes() const;
+    // Readies both contexts for another connection.
+    void reset();
 
     Endpoint client, server;
     std::vector<size_t> flights; // the bytes of each run of records in one direction

@@ -1,0 +1,221 @@
+// Session IDs, tickets and renegotiation.
+#include "expect.h"
+#include "mbedtls/ssl_cache.h"
+#include "mbedtls/ssl_ticket.h"
+
+namespace tls_test
+{
+namespace
+{
+
+constexpr int ticket_extension = MBEDTLS_TLS_EXT_SESSION_TICKET;
+
+bool was_resumed(Pair &pair)
+{
+    return pair.server.sent.count(certificate) == 0;
+}
+
+class Resumption : public testing::Test
+{
+protected:
+    Pair &with_cache(Pair &pair)
+    {
+        mbedtls_ssl_conf_session_cache(pair.server.conf, cache, mbedtls_ssl_cache_get,
+                                       mbedtls_ssl_cache_set);
+        return pair;
+    }
+
+    // Both sides have classical identities, and the server issues tickets.
+    Pair &with_tickets(Pair &pair)
+    {
+        mbedtls_ssl_conf_session_tickets_cb(pair.server.conf, mbedtls_ssl_ticket_write,
+                                            mbedtls_ssl_ticket_parse, tickets);
+        return pair.certify(cast().ecdsa_server, cast().ecdsa_client);
+    }
+
+    Pair &classical(Pair &pair)
+    {
+        mbedtls_ssl_conf_max_tls_version(pair.client.conf, MBEDTLS_SSL_VERSION_TLS1_2);
+        pair.server.limit_suites({classical_suite});
+        return with_tickets(pair);
+    }
+
+    void connect_and_save(Pair &pair, int suite)
+    {
+        expect_connects(pair, suite);
+        check(mbedtls_ssl_get_session(pair.client.ssl(), session));
+    }
+
+    Pair &resuming(Pair &pair)
+    {
+        check(mbedtls_ssl_set_session(pair.client.ssl(), session));
+        return pair;
+    }
+
+    void SetUp() override
+    {
+        check(mbedtls_ssl_ticket_setup(tickets, test_random, nullptr, MBEDTLS_CIPHER_AES_256_GCM,
+                                       3600));
+    }
+
+    Owned<mbedtls_ssl_cache_context, mbedtls_ssl_cache_init, mbedtls_ssl_cache_free> cache;
+    Owned<mbedtls_ssl_ticket_context, mbedtls_ssl_ticket_init, mbedtls_ssl_ticket_free> tickets;
+    Session session;
+};
+
+TEST_F(Resumption, BySessionIdKeepsBothIdentities)
+{
+    Pair first, second;
+    connect_and_save(with_cache(first.pin()), ake15_suite);
+    expect_connects(resuming(with_cache(second.pin())));
+    EXPECT_TRUE(was_resumed(second));
+    EXPECT_LT(second.total_bytes(), 500U);
+    for (auto [end, peer] :
+         {std::pair(&second.client, cast().server), std::pair(&second.server, cast().client)}) {
+        Bytes fingerprint(AKETLS_FINGERPRINT_SIZE);
+        aketls_crt_get_fingerprint(mbedtls_ssl_get_peer_cert(end->ssl()), fingerprint.data());
+        EXPECT_EQ(fingerprint, peer->fingerprint());
+    }
+}
+
+TEST_F(Resumption, IsOnlyForTheSameClient)
+{
+    Pair first, second;
+    connect_and_save(with_cache(first.pin()), ake15_suite);
+    expect_connects(resuming(with_cache(second.pin(cast().server, make_ake15("other.test")))));
+    EXPECT_FALSE(was_resumed(second));
+}
+
+TEST_F(Resumption, NeedsTheExtendedMasterSecret)
+{
+    Pair first, second;
+    connect_and_save(with_cache(first.pin()), ake15_suite);
+    second.server.tamper[server_hello] = [](Bytes &hello) {
+        set_extension(hello, server_hello, MBEDTLS_TLS_EXT_EXTENDED_MASTER_SECRET, std::nullopt);
+    };
+    EXPECT_FALSE(resuming(with_cache(second.pin())).handshake());
+    EXPECT_EQ(cause(second.client), "no_extended_master_secret");
+}
+
+TEST_F(Resumption, ClassicalTicketsStillWork)
+{
+    Pair first, second;
+    connect_and_save(classical(first), classical_suite);
+    expect_connects(resuming(classical(second)), classical_suite);
+    EXPECT_TRUE(was_resumed(second));
+}
+
+TEST_F(Resumption, AClassicalTicketDoesNotResumeAsAke15NorIsOneIssued)
+{
+    Pair first, second;
+    connect_and_save(classical(first), classical_suite);
+    aketls_ssl_conf_classical_fallback(second.client.conf, AKETLS_FALLBACK_ENABLED);
+    expect_connects(resuming(with_tickets(second.pin())));
+    EXPECT_NE(get_extension(second.client.sent[client_hello], client_hello, ticket_extension),
+              Bytes{});
+    EXPECT_FALSE(was_resumed(second));
+
+    Session next;
+    check(mbedtls_ssl_get_session(second.client.ssl(), next));
+    EXPECT_EQ(next->MBEDTLS_PRIVATE(ticket_len), 0U);
+}
+
+TEST_F(Resumption, NoTicketIsIssuedEvenIfAskedFor)
+{
+    Pair pair;
+    aketls_ssl_conf_classical_fallback(pair.client.conf, AKETLS_FALLBACK_ENABLED);
+    expect_connects(with_tickets(pair.pin()));
+    EXPECT_EQ(get_extension(pair.client.sent[client_hello], client_hello, ticket_extension),
+              Bytes{});
+    EXPECT_EQ(pair.server.sent.count(MBEDTLS_SSL_HS_NEW_SESSION_TICKET), 0U);
+}
+
+TEST_F(Resumption, ATicketThatNamesAke15ResumesNothing)
+{
+    Pair first, second;
+    connect_and_save(classical(first), classical_suite);
+    auto relabel = [](void *context, mbedtls_ssl_session *parsed, unsigned char *buf, size_t len) {
+        int ret = mbedtls_ssl_ticket_parse(context, parsed, buf, len);
+        parsed->MBEDTLS_PRIVATE(ciphersuite) = ake15_suite;
+        return ret;
+    };
+    mbedtls_ssl_conf_session_tickets_cb(classical(second).server.conf, mbedtls_ssl_ticket_write,
+                                        relabel, tickets);
+    expect_connects(resuming(second), classical_suite);
+    EXPECT_FALSE(was_resumed(second));
+}
+
+TEST_F(Resumption, AClientDropsAClassicalSession)
+{
+    Pair first, second;
+    connect_and_save(with_cache(classical(first)), classical_suite);
+    expect_connects(resuming(with_tickets(second.pin())));
+    EXPECT_EQ(second.client.sent[client_hello].at(34), 0); // no session ID
+}
+
+TEST_F(Resumption, AClientRefusesThePromiseOfATicket)
+{
+    Pair pair;
+    pair.pin().server.tamper[server_hello] = [](Bytes &hello) {
+        set_extension(hello, server_hello, ticket_extension, Bytes{});
+    };
+    expect_refusal(pair, pair.client, "bad_message", "unsupported_extension");
+}
+
+Pair &renegotiable(Pair &pair)
+{
+    mbedtls_ssl_conf_renegotiation(pair.client.conf, MBEDTLS_SSL_RENEGOTIATION_ENABLED);
+    mbedtls_ssl_conf_renegotiation(pair.server.conf, MBEDTLS_SSL_RENEGOTIATION_ENABLED);
+    return pair.certify(cast().ecdsa_server, cast().ecdsa_client);
+}
+
+TEST(Renegotiation, CannotBeStartedFromAke15)
+{
+    Pair pair;
+    expect_connects(renegotiable(pair.pin()));
+    EXPECT_EQ(mbedtls_ssl_renegotiate(pair.client.ssl()), MBEDTLS_ERR_SSL_FEATURE_UNAVAILABLE);
+    EXPECT_EQ(mbedtls_ssl_renegotiate(pair.server.ssl()), MBEDTLS_ERR_SSL_FEATURE_UNAVAILABLE);
+    EXPECT_TRUE(pair.exchange_data());
+}
+
+TEST(Renegotiation, IsDeclinedOnAke15)
+{
+    for (bool by_client : {true, false}) {
+        Pair pair;
+        aketls_ssl_conf_classical_fallback(pair.client.conf, AKETLS_FALLBACK_ENABLED);
+        expect_connects(renegotiable(pair.pin()));
+        Endpoint &asker = by_client ? pair.client : pair.server;
+        Endpoint &other = by_client ? pair.server : pair.client;
+        // Makes the asker a peer that lacks the check.
+        asker.ssl()->MBEDTLS_PRIVATE(session)->MBEDTLS_PRIVATE(ciphersuite) = classical_suite;
+        EXPECT_NE(mbedtls_ssl_renegotiate(asker.ssl()), MBEDTLS_ERR_SSL_FEATURE_UNAVAILABLE);
+
+        unsigned char byte;
+        EXPECT_EQ(mbedtls_ssl_read(other.ssl(), &byte, 1), MBEDTLS_ERR_SSL_WANT_READ);
+        EXPECT_EQ(other.record_types.back(), MBEDTLS_SSL_MSG_ALERT);
+        EXPECT_TRUE(mbedtls_ssl_is_handshake_over(other.ssl()));
+    }
+}
+
+TEST(Renegotiation, DoesNotLeadIntoAke15)
+{
+    Pair pair;
+    aketls_ssl_conf_classical_fallback(pair.client.conf, AKETLS_FALLBACK_ENABLED);
+    renegotiable(pair.pin()).server.limit_suites({classical_suite});
+    expect_connects(pair, classical_suite);
+
+    pair.server.limit_suites({ake15_suite, classical_suite});
+    size_t flights = pair.flights.size();
+    int ret = MBEDTLS_ERR_SSL_WANT_READ;
+    for (int round = 0; round < 3; round++) {
+        unsigned char byte;
+        ret = mbedtls_ssl_renegotiate(pair.client.ssl());
+        EXPECT_EQ(mbedtls_ssl_read(pair.server.ssl(), &byte, 1), MBEDTLS_ERR_SSL_WANT_READ);
+    }
+    EXPECT_EQ(ret, 0);
+    EXPECT_EQ(pair.flights.size(), flights + 4);
+    expect_connects(pair, classical_suite);
+}
+
+} // namespace
+} // namespace tls_test
