@@ -8,8 +8,9 @@ target_compile_options(aketls_tls_test_support PRIVATE $<$<CONFIG:Release>:-O1>)
 find_package(OpenSSL REQUIRED)
 aketls_gtest(tls_test
   SOURCES authentication_test.cpp bad_message_test.cpp handshake_test.cpp identity_test.cpp
-          negotiation_test.cpp resumption_test.cpp
+          key_schedule_test.cpp negotiation_test.cpp resumption_test.cpp
   LIBRARIES aketls_tls_test_support OpenSSL::Crypto)
+target_include_directories(tls_test PRIVATE ${PROJECT_SOURCE_DIR}/ake/include)
 
 add_test(NAME tls_refuses_psa_crypto
   COMMAND ${CMAKE_C_COMPILER} -fsyntax-only -DMBEDTLS_USE_PSA_CRYPTO

@@ -1,0 +1,120 @@
+// Follows docs/protocol.md from the exchange to the records, with OpenSSL in place of Mbed TLS.
+#include <openssl/evp.h>
+#include <openssl/kdf.h>
+#include <openssl/sha.h>
+
+#include <utility>
+
+#include "ake/ake15.h"
+#include "expect.h"
+
+namespace tls_test
+{
+namespace
+{
+
+Bytes prf(const Bytes &secret, const std::string &label, const Bytes &seed, size_t len)
+{
+    Bytes input = Bytes(label.begin(), label.end()) + seed, output(len);
+    EVP_PKEY_CTX *ctx = EVP_PKEY_CTX_new_id(EVP_PKEY_TLS1_PRF, nullptr);
+    EXPECT_TRUE(EVP_PKEY_derive_init(ctx) == 1 && EVP_PKEY_CTX_set_tls1_prf_md(ctx, EVP_sha256()) &&
+                EVP_PKEY_CTX_set1_tls1_prf_secret(ctx, secret.data(), int(secret.size())) &&
+                EVP_PKEY_CTX_add1_tls1_prf_seed(ctx, input.data(), int(input.size())) &&
+                EVP_PKEY_derive(ctx, output.data(), &len) == 1);
+    EVP_PKEY_CTX_free(ctx);
+    return output;
+}
+
+// The first record under a key, whose sequence number and explicit nonce are zero.
+Bytes seal_finished(const Bytes &key, const Bytes &salt, const Bytes &message)
+{
+    Bytes nonce = salt + Bytes(8), associated = Bytes(8) + from_hex("16 0303 0010");
+    Bytes sealed(message.size()), tag(16);
+    int len;
+    EVP_CIPHER_CTX *ctx = EVP_CIPHER_CTX_new();
+    EXPECT_TRUE(EVP_EncryptInit(ctx, EVP_aes_128_gcm(), key.data(), nonce.data()) &&
+                EVP_EncryptUpdate(ctx, nullptr, &len, associated.data(), int(associated.size())) &&
+                EVP_EncryptUpdate(ctx, sealed.data(), &len, message.data(), int(message.size())) &&
+                EVP_EncryptFinal(ctx, tag.data(), &len) &&
+                EVP_CIPHER_CTX_ctrl(ctx, EVP_CTRL_GCM_GET_TAG, int(tag.size()), tag.data()));
+    EVP_CIPHER_CTX_free(ctx);
+    return from_hex("16 0303") + prefixed(2, Bytes(8) + sealed + tag);
+}
+
+Bytes random_of(const Bytes &hello)
+{
+    return {&hello[2], &hello[34]};
+}
+
+// Answers the server's offer through the exchange's own API, and returns the premaster secret.
+Bytes respond(Pair &pair, Bytes &reply)
+{
+    const ake15_set *set = ake15_set_by_id(1);
+    Bytes der(1 << 13);
+    check(mbedtls_pk_write_key_der(cast().client->key, der.data(), der.size()));
+    const mbedtls_x509_buf &info = cast().server->crt->pk_raw;
+    size_t own_len = ake15_private_key_bytes(set), peer_len = ake15_public_key_bytes(set);
+    ake15_private_key *own;
+    ake15_public_key *peer;
+    EXPECT_EQ(ake15_private_key_parse(&own, set, &der[der.size() - own_len], own_len), AKE15_OK);
+    EXPECT_EQ(ake15_public_key_parse(&peer, set, info.p + info.len - peer_len, peer_len), AKE15_OK);
+
+    Bytes server = cast().server->fingerprint(), client = cast().client->fingerprint();
+    Bytes session =
+        random_of(pair.client.sent[client_hello]) + random_of(pair.server.sent[server_hello]);
+    ake15_binding binding = {server.data(), server.size(),  client.data(),
+                             client.size(), session.data(), session.size()};
+    const Bytes &offer = pair.server.sent[MBEDTLS_SSL_HS_SERVER_KEY_EXCHANGE];
+    Bytes premaster(AKE15_KEY_BYTES);
+    EXPECT_EQ(ake15_respond(premaster.data(), reply.data(), reply.size(), own, peer, &binding,
+                            offer.data(), offer.size(), test_random, nullptr),
+              AKE15_OK);
+    ake15_private_key_free(own);
+    ake15_public_key_free(peer);
+    return premaster;
+}
+
+Bytes finished_for(Pair &pair, const Bytes &premaster)
+{
+    Bytes transcript, hash(SHA256_DIGEST_LENGTH);
+    auto append = [&](Endpoint &sender, std::initializer_list<unsigned char> types) {
+        for (unsigned char type : types) {
+            transcript = transcript + Bytes{type} + prefixed(3, sender.sent.at(type));
+        }
+    };
+    append(pair.client, {client_hello});
+    append(pair.server, {server_hello, certificate, MBEDTLS_SSL_HS_SERVER_KEY_EXCHANGE,
+                         MBEDTLS_SSL_HS_CERTIFICATE_REQUEST, MBEDTLS_SSL_HS_SERVER_HELLO_DONE});
+    append(pair.client, {certificate, MBEDTLS_SSL_HS_CLIENT_KEY_EXCHANGE});
+    SHA256(transcript.data(), transcript.size(), hash.data());
+
+    Bytes master = prf(premaster, "extended master secret", hash, 48);
+    Bytes seed =
+        random_of(pair.server.sent[server_hello]) + random_of(pair.client.sent[client_hello]);
+    Bytes block = prf(master, "key expansion", seed, 40);
+    return seal_finished({&block[0], &block[16]}, {&block[32], &block[36]},
+                         from_hex("14 00000c") + prf(master, "client finished", hash, 12));
+}
+
+TEST(KeySchedule, TheServerAcceptsAnIndependentFinished)
+{
+    Pair pair;
+    Bytes premaster;
+    pair.client.tamper[MBEDTLS_SSL_HS_CLIENT_KEY_EXCHANGE] = [&](Bytes &reply) {
+        premaster = respond(pair, reply);
+    };
+    bool is_finished = false;
+    pair.client.tamper_record = [&](Bytes &record) {
+        bool is_change_cipher_spec = record[0] == MBEDTLS_SSL_MSG_CHANGE_CIPHER_SPEC;
+        if (std::exchange(is_finished, is_change_cipher_spec)) {
+            record = finished_for(pair, premaster);
+        }
+    };
+    pair.pin().handshake();
+    EXPECT_EQ(pair.server.result, 0) << describe(pair.server);
+    // The real client's reply was replaced, so it has other keys.
+    EXPECT_EQ(cause(pair.client), "key_not_proven");
+}
+
+} // namespace
+} // namespace tls_test
