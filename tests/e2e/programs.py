@@ -15,6 +15,10 @@ BIN = Path(os.environ.get("AKETLS_BIN_DIR", Path(__file__).parents[2] / "build/b
 SUITE = "TLS-AKE15-WITH-AES-128-GCM-SHA256"
 PATIENCE = 60  # seconds; only a failing test waits this long
 
+# A sanitizer's default status, 1, would pass for an expected failure.
+for variable in ("ASAN_OPTIONS", "UBSAN_OPTIONS"):
+    os.environ.setdefault(variable, "exitcode=99")
+
 
 def command(*args):
     return [str(arg) for arg in (BIN / "aketls", *args)]
