@@ -23,8 +23,6 @@ Config::Config(Role role, Identity identity, Certificates trusted, PeerCheck pee
     mbedtls_ssl_conf_ciphersuites(config, suites);
     mbedtls_ssl_conf_authmode(config, MBEDTLS_SSL_VERIFY_REQUIRED);
     mbedtls_ssl_conf_ca_chain(config, trusted_.get(), nullptr);
-    // Otherwise a server would tell every stranger whom it trusts.
-    mbedtls_ssl_conf_cert_req_ca_list(config, MBEDTLS_SSL_CERT_REQ_CA_LIST_DISABLED);
     check(mbedtls_ssl_conf_own_cert(config, identity_.chain.get(), identity_.key.get()),
           "cannot use the key");
 }
