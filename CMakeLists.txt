@@ -9,6 +9,7 @@ option(AKETLS_CT_CHECK "Mark secrets for Valgrind; for the constant-time check o
 set(AKETLS_SANITIZE "" CACHE STRING "Value for -fsanitize=, such as address,undefined")
 
 include(cmake/Compiler.cmake)
+include(cmake/Mpfr.cmake)
 include(cmake/Testing.cmake)
 
 add_subdirectory(sampler)

@@ -16,6 +16,23 @@ aketls_own_code(aketls_gauss_ct)
 target_include_directories(aketls_gauss_ct PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/include)
 target_link_libraries(aketls_gauss_ct PUBLIC aketls_base)
 
+# The samplers for any width: libaketls-gauss.a.
+
+file(GLOB method_sources CONFIGURE_DEPENDS methods/*.c)
+add_library(aketls_gauss STATIC $<TARGET_OBJECTS:aketls_base>
+  core/curve.c core/registry.c core/sampler.c core/sigma.c core/source.c core/validate.c
+  ${method_sources})
+add_library(aketls::gauss ALIAS aketls_gauss)
+aketls_own_code(aketls_gauss)
+set_target_properties(aketls_gauss PROPERTIES OUTPUT_NAME aketls-gauss)
+target_include_directories(aketls_gauss PUBLIC include PRIVATE .)
+target_link_libraries(aketls_gauss PUBLIC aketls::mpfr m Threads::Threads)
+
+# Statistical tests of samples, for aketls-lab and for our own tests.
+add_library(aketls_statistics STATIC EXCLUDE_FROM_ALL statistics/statistics.cpp)
+aketls_own_code(aketls_statistics)
+target_include_directories(aketls_statistics PUBLIC statistics)
+
 if(AKETLS_BUILD_TESTS)
   add_subdirectory(tests)
 endif()

@@ -2,8 +2,6 @@
 
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 find_library(AKETLS_NTL_LIBRARY ntl REQUIRED)
-find_library(AKETLS_MPFR_LIBRARY mpfr REQUIRED)
-find_library(AKETLS_GMP_LIBRARY gmp REQUIRED)
 
 add_library(aketls_reference STATIC EXCLUDE_FROM_ALL exchange.cpp hash.cpp ring.cpp tables.cpp)
 aketls_own_code(aketls_reference)
@@ -12,4 +10,4 @@ target_compile_options(aketls_reference PRIVATE $<$<CONFIG:Release>:-O1>)
 target_include_directories(aketls_reference PUBLIC ..)
 target_link_libraries(aketls_reference
   PUBLIC ${AKETLS_NTL_LIBRARY} Threads::Threads
-  PRIVATE ${AKETLS_MPFR_LIBRARY} ${AKETLS_GMP_LIBRARY} OpenSSL::Crypto)
+  PRIVATE aketls::mpfr OpenSSL::Crypto)

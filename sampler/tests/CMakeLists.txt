@@ -1,10 +1,4 @@
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
-find_library(MPFR_LIBRARY mpfr REQUIRED)
-
-# Statistical tests for any sampler of a centred discrete Gaussian.
-add_library(aketls_statistics STATIC EXCLUDE_FROM_ALL statistics.cpp)
-aketls_own_code(aketls_statistics)
-target_include_directories(aketls_statistics PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 
 aketls_gtest(base_test
   SOURCES platform_test.cpp sha256_test.cpp stream_test.cpp
@@ -17,6 +11,11 @@ endforeach()
 
 aketls_gtest(gauss_ct_test
   SOURCES narrow_test.cpp sampling_test.cpp wide_exact_test.cpp wide_test.cpp
-  LIBRARIES aketls_gauss_ct aketls_base aketls_statistics ${MPFR_LIBRARY})
+  LIBRARIES aketls_gauss_ct aketls_base aketls_statistics aketls::mpfr)
 
 aketls_generated_file_test(sampler/tools/make_tables.py sampler/ct/tables.c)
+
+file(GLOB method_tests CONFIGURE_DEPENDS methods/*_test.cpp)
+aketls_gtest(gauss_test SOURCES ${method_tests} LIBRARIES aketls::gauss aketls_statistics)
+target_include_directories(gauss_test PRIVATE . ..)
+aketls_generated_file_test(sampler/tools/ziggurat_table.py sampler/methods/ziggurat_table.c)

@@ -33,6 +33,13 @@ public:
         return result;
     }
 
+    static Real parse(const char *decimal)
+    {
+        Real result;
+        mpfr_set_str(result.value_, decimal, 10, MPFR_RNDN);
+        return result;
+    }
+
     static Real exp2(double exponent)
     {
         Real result(exponent);
@@ -53,8 +60,24 @@ public:
     Real operator-(const Real &other) const { return apply(mpfr_sub, other); }
     Real operator*(const Real &other) const { return apply(mpfr_mul, other); }
     Real operator/(const Real &other) const { return apply(mpfr_div, other); }
+    bool operator<(const Real &other) const { return mpfr_less_p(value_, other.value_); }
+
+    Real abs() const { return apply(mpfr_abs); }
+    Real exp() const { return apply(mpfr_exp); }
+    Real log() const { return apply(mpfr_log); }
+    Real sqrt() const { return apply(mpfr_sqrt); }
+
+    mpfr_ptr get() { return value_; }
+    mpfr_srcptr get() const { return value_; }
 
 private:
+    Real apply(int (*operation)(mpfr_ptr, mpfr_srcptr, mpfr_rnd_t)) const
+    {
+        Real result;
+        operation(result.value_, value_, MPFR_RNDN);
+        return result;
+    }
+
     Real apply(int (*operation)(mpfr_ptr, mpfr_srcptr, mpfr_srcptr, mpfr_rnd_t),
                const Real &other) const
     {
