@@ -25,6 +25,7 @@ add_library(aketls_glue OBJECT
   src/ssl/framing.c
   src/ssl/handshake.c
   src/ssl/key_exchange.c
+  src/ssl/resumption.c
   src/ssl/server_hello.c
   src/ssl/step.c
   src/x509/certificate.c

@@ -9,6 +9,13 @@ files() {
     git ls-files -z --cached --others --exclude-standard -- "$@"
 }
 
+# Runs clang-tidy over the files named on standard input.
+tidy() {
+    xargs -0 -n 1 -P "$jobs" clang-tidy -p build --quiet "$@" \
+        --header-filter="^$PWD/(ake|apps|mbedtls-patch|sampler|tests)/" 2>&1 |
+        sed '/^[0-9]* warnings* generated\.$/d'
+}
+
 scripts/build.sh
 need_packages clang-format clang-tidy git shellcheck
 need_python_tools
@@ -24,7 +31,10 @@ files '*.py' | xargs -0 ruff check --quiet
 files '*.py' | xargs -0 ruff format --quiet --diff
 files '*.py' ':!:*tests/*' | xargs -0 mypy
 
+step "The patch series"
+scripts/mbedtls-patch.sh check
+
 step "clang-tidy"
-files '*.c' '*.cpp' | xargs -0 -n 1 -P "$jobs" clang-tidy -p build --quiet \
-    --header-filter="^$PWD/(ake|apps|mbedtls-patch|sampler|tests)/" 2>&1 |
-    sed '/^[0-9]* warnings* generated\.$/d'
+files '*.c' '*.cpp' ':!:*tests/*.cpp' | tidy
+# The path analyser spends minutes in GoogleTest's macros. The sanitizers run these tests instead.
+files '*tests/*.cpp' | tidy --checks='-clang-analyzer-*'

@@ -13,6 +13,7 @@
 #include <algorithm>
 #include <ctime>
 #include <filesystem>
+#include <utility>
 
 namespace app
 {
@@ -243,9 +244,21 @@ Certificates load_trust(const std::vector<std::string> &paths)
     };
     for (const std::string &path : paths) {
         std::error_code reported_on_reading;
-        const bool is_folder = fs::is_directory(path, reported_on_reading);
-        for (const std::string &file : is_folder ? certificate_files_in(path) : std::vector{path}) {
-            for_each_certificate(file, max_bundle_bytes, add);
+        if (!fs::is_directory(path, reported_on_reading)) {
+            for_each_certificate(path, max_bundle_bytes, add);
+            continue;
+        }
+        // Peers supply these files, and could hide another identity or a CA behind their own.
+        for (const std::string &file : certificate_files_in(path)) {
+            bool is_first = true;
+            for_each_certificate(file, max_bundle_bytes, [&](const PemEntry &entry) {
+                if (!std::exchange(is_first, false)) {
+                    throw Error(fmt::format("{}: a file in a trusted folder may hold only one "
+                                            "certificate; to trust all of these, give --trust {}",
+                                            entry.where, file));
+                }
+                add(entry);
+            });
         }
     }
     return trusted;

@@ -330,5 +330,18 @@ TEST(Sha256, AgreesWithOpenSslAtEverySplit)
     }
 }
 
+TEST(UnsignedAlgorithm, IsRefusedInACrl)
+{
+    const auto parse = [](const std::string &oid) {
+        const std::string signature = "300a0608" + oid, issuer = "300c310a300806035504030c0161";
+        const Bytes der = from_hex("303a3029" + signature + issuer +
+                                   "170d3236303130313030303030305a" + signature + "030100");
+        Owned<mbedtls_x509_crl, mbedtls_x509_crl_init, mbedtls_x509_crl_free> crl;
+        return mbedtls_x509_crl_parse_der(crl, der.data(), der.size());
+    };
+    EXPECT_EQ(parse("2a8648ce3d040302"), 0); // ECDSA with SHA-256
+    EXPECT_EQ(parse("2b06010505070624"), MBEDTLS_ERR_X509_UNKNOWN_SIG_ALG);
+}
+
 } // namespace
 } // namespace tls_test

@@ -93,6 +93,20 @@ TEST(Negotiation, FallbackWithoutAClassicalIdentityPresentsNone)
     EXPECT_EQ(pair.client.sent[certificate], (Bytes{0, 0, 0}));
 }
 
+TEST(Negotiation, FallbackRefusesTls13WhichItDidNotOffer)
+{
+    Pair pair;
+    allow_fallback(pair.certify(cast().ecdsa_server, cast().ecdsa_client).pin());
+    pair.server.limit_suites({classical_suite});
+    pair.server.tamper[server_hello] = [](Bytes &hello) {
+        const size_t suite = 35 + hello.at(34);
+        hello.at(1) = 4;
+        hello.at(suite) = 0x13;
+        hello.at(suite + 1) = 0x01;
+    };
+    expect_refusal(pair, pair.client, "no_common_suite", "handshake_failure");
+}
+
 TEST(Negotiation, AClientFailsRatherThanIgnoreItsSettings)
 {
     Pair version, suites, secret;

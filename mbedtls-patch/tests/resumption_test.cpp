@@ -86,6 +86,42 @@ TEST_F(Resumption, IsOnlyForTheSameClient)
     EXPECT_FALSE(was_resumed(second));
 }
 
+TEST_F(Resumption, IsRefusedToAClientThatIsNoLongerTrusted)
+{
+    Pair first, second;
+    connect_and_save(with_cache(first.pin()), ake15_suite);
+    second.server.own(cast().server);
+    second.server.trust(make_ake15("other.test"));
+    second.client.own(cast().client);
+    second.client.trust(cast().server);
+    expect_refusal(resuming(with_cache(second)), second.server, "unknown_peer", "unknown_ca");
+}
+
+TEST_F(Resumption, AsksTheVerificationCallbackOnBothSides)
+{
+    Pair first;
+    connect_and_save(with_cache(first.pin()), ake15_suite);
+    const auto expire = [](void *, mbedtls_x509_crt *, int, uint32_t *flags) {
+        *flags |= MBEDTLS_X509_BADCERT_EXPIRED;
+        return 0;
+    };
+    for (Endpoint Pair::*side : {&Pair::client, &Pair::server}) {
+        Pair second;
+        mbedtls_ssl_conf_verify((second.*side).conf, expire, nullptr);
+        expect_refusal(resuming(with_cache(second.pin())), second.*side, "expired",
+                       "certificate_expired");
+    }
+}
+
+TEST_F(Resumption, IsNotOfferedToAHostOfAnotherName)
+{
+    Pair first, second;
+    connect_and_save(with_cache(first.pin()), ake15_suite);
+    second.client.hostname = "other.test";
+    expect_refusal(resuming(with_cache(second.pin())), second.client, "wrong_name",
+                   "bad_certificate");
+}
+
 TEST_F(Resumption, NeedsTheExtendedMasterSecret)
 {
     Pair first, second;

@@ -142,3 +142,10 @@ def test_endless_file(refusal, host):
 
 def test_empty_trust_folder(refusal, host, tmp_path):
     assert f"{tmp_path}: holds no certificate" in refusal(host, trust=tmp_path)
+
+
+def test_a_file_in_a_trust_folder_cannot_hide_a_second_certificate(refusal, host, tmp_path):
+    folder = tmp_path / "peers"
+    folder.mkdir()
+    (folder / "peer.crt").write_text(2 * host.crt.read_text())
+    assert "may hold only one certificate" in refusal(host, trust=folder)

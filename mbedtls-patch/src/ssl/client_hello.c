@@ -6,6 +6,7 @@
 #include "pk/key.h"
 #include "ssl/failure.h"
 #include "ssl/messages.h"
+#include "ssl/resumption.h"
 #include "x509/certificate.h"
 
 /* Enough for a host that is between two identities, with room to spare. */
@@ -37,8 +38,10 @@ static void use_classical_identity(mbedtls_ssl_context *ssl)
 static bool may_offer_session(const mbedtls_ssl_context *ssl)
 {
     const mbedtls_ssl_session *session = ssl->session_negotiate;
-    return aketls_hook_session_is_ake15(session) ||
-           (ssl->conf->classical_fallback && session->tls_version == MBEDTLS_SSL_VERSION_TLS1_2);
+    if (aketls_hook_session_is_ake15(session)) {
+        return aketls_session_is_trusted(ssl, session);
+    }
+    return ssl->conf->classical_fallback && session->tls_version == MBEDTLS_SSL_VERSION_TLS1_2;
 }
 
 int aketls_hook_client_prepare(mbedtls_ssl_context *ssl)
@@ -150,8 +153,9 @@ static int parse_extension(mbedtls_ssl_context *ssl, aketls_handshake *state)
 int aketls_hook_client_check_server_hello(mbedtls_ssl_context *ssl)
 {
     mbedtls_ssl_handshake_params *handshake = ssl->handshake;
-    /* Mbed TLS accepts any configured suite, even one that was not offered. */
-    if (!aketls_hook_client_offers(ssl, handshake->ciphersuite_info->id)) {
+    /* Mbed TLS accepts any configured suite and version, even one that was not offered. */
+    if (!aketls_hook_client_offers(ssl, handshake->ciphersuite_info->id) ||
+        (offers_ake15(ssl) && ssl->tls_version != MBEDTLS_SSL_VERSION_TLS1_2)) {
         return aketls_fail(ssl, AKETLS_CAUSE_NO_COMMON_SUITE);
     }
     if (!aketls_is_negotiated(ssl)) {

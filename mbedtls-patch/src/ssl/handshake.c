@@ -98,13 +98,3 @@ aketls_cause aketls_obstacle(const mbedtls_ssl_context *ssl, const mbedtls_ssl_k
     }
     return AKETLS_CAUSE_NONE;
 }
-
-void aketls_abandon_resumption(mbedtls_ssl_context *ssl)
-{
-    mbedtls_ssl_session *session = ssl->session_negotiate;
-    mbedtls_ssl_session_free(session);
-    mbedtls_ssl_session_init(session);
-    session->tls_version = MBEDTLS_SSL_VERSION_TLS1_2;
-    session->endpoint = ssl->conf->endpoint;
-    ssl->handshake->resume = 0;
-}

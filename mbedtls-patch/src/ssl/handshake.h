@@ -61,7 +61,4 @@ mbedtls_ssl_key_cert *aketls_first_classical(mbedtls_ssl_key_cert *list);
 /* What keeps this side from running AKE15 with `identity`, if anything does. */
 aketls_cause aketls_obstacle(const mbedtls_ssl_context *ssl, const mbedtls_ssl_key_cert *identity);
 
-/* Empties the session that was to be resumed, so that a full handshake follows. */
-void aketls_abandon_resumption(mbedtls_ssl_context *ssl);
-
 #endif

@@ -3,6 +3,7 @@
 
 #include "pk/key.h"
 #include "ssl/failure.h"
+#include "ssl/resumption.h"
 #include "x509/certificate.h"
 
 typedef struct {
@@ -131,13 +132,6 @@ void aketls_hook_server_chose(mbedtls_ssl_context *ssl, const mbedtls_ssl_cipher
     } else {
         aketls_hook_handshake_free(ssl);
     }
-}
-
-bool aketls_hook_server_may_resume(const mbedtls_ssl_context *ssl,
-                                   const mbedtls_ssl_session *cached)
-{
-    return !aketls_is_negotiated(ssl) ||
-           aketls_crt_matches(cached->peer_cert, ssl->handshake->aketls->client_fingerprint);
 }
 
 int aketls_hook_server_write_extension(mbedtls_ssl_context *ssl, unsigned char *buf,
