@@ -1,11 +1,14 @@
 aketls_test_program(ct_exchange SOURCES exchange.c
                     LIBRARIES aketls_ake aketls_gauss_ct aketls_base)
+aketls_test_program(ct_sampler SOURCES sampler.c LIBRARIES aketls::gauss)
 
 if(NOT AKETLS_CT_CHECK)
   return()
 endif()
 
 find_program(VALGRIND valgrind REQUIRED)
+# Building `ct_exchange` brings every program that the label `ct` runs.
+add_dependencies(ct_exchange ct_sampler)
 
 # `no-aes` keeps the vector kernels and swaps AES for ChaCha20.
 foreach(cpu tuned no-aes portable)
@@ -22,4 +25,19 @@ foreach(cpu tuned no-aes portable)
                            "uninitialised value[^\n]*\n[^\n]*leak_by_")
     endif()
   endforeach()
+endforeach()
+
+# `cdt` is the control: it must be caught in its own code.
+foreach(cpu tuned portable)
+  foreach(method convolution cdt)
+    set(test ct.${cpu}.${method})
+    add_test(NAME ${test}
+             COMMAND ${VALGRIND} --quiet --error-exitcode=9 $<TARGET_FILE:ct_sampler> ${method})
+    set_tests_properties(${test} PROPERTIES LABELS ct)
+    if(NOT cpu STREQUAL tuned)
+      set_tests_properties(${test} PROPERTIES ENVIRONMENT AKETLS_CPU=${cpu})
+    endif()
+  endforeach()
+  set_tests_properties(ct.${cpu}.cdt PROPERTIES PASS_REGULAR_EXPRESSION
+                       "uninitialised value[^\n]*\n[^\n]*cdt[.]c")
 endforeach()
