@@ -1,4 +1,4 @@
-# `cmake --install`: the programs, libaketls.a, its headers, aketls.pc and the CMake package.
+# `cmake --install`: the programs, both libraries, their headers and their package files.
 # No installed file names the prefix, so the tree may be moved.
 
 include(CMakePackageConfigHelpers)
@@ -8,12 +8,13 @@ function(aketls_install)
   if(AKETLS_BUILD_PROGRAMS)
     install(TARGETS aketls aketls-lab)
   endif()
-  install(TARGETS aketls_tls)
+  install(TARGETS aketls_tls aketls_gauss)
 
   # Under aketls/, the patched mbedtls/ headers cannot be mistaken for the system's.
   get_target_property(upstream_headers aketls_tls AKETLS_UPSTREAM_INCLUDE_DIR)
   install(DIRECTORY ${upstream_headers}/ mbedtls-patch/include/aketls/ ake/include/
           DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/aketls FILES_MATCHING PATTERN *.h)
+  install(FILES sampler/include/gauss/gauss.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/aketls/gauss)
   install(FILES LICENSE TYPE DOC)
   install(FILES ${upstream_headers}/../LICENSE TYPE DOC RENAME LICENSE.mbedtls)
 
@@ -27,8 +28,10 @@ function(aketls_install)
              OUTPUT_VARIABLE pc_to_prefix)
   file(RELATIVE_PATH prefix_to_libdir ${prefix} ${CMAKE_INSTALL_FULL_LIBDIR})
   file(RELATIVE_PATH prefix_to_includedir ${prefix} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
-  configure_file(cmake/aketls.pc.in ${staging}/aketls.pc @ONLY)
-  install(FILES ${staging}/aketls.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+  foreach(name aketls aketls-gauss)
+    configure_file(cmake/${name}.pc.in ${staging}/${name}.pc @ONLY)
+    install(FILES ${staging}/${name}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+  endforeach()
 
   set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/aketls)
   configure_package_config_file(cmake/aketlsConfig.cmake.in ${staging}/aketlsConfig.cmake
@@ -36,6 +39,7 @@ function(aketls_install)
   write_basic_package_version_file(${staging}/aketlsConfigVersion.cmake
     COMPATIBILITY SameMajorVersion)
   install(FILES ${staging}/aketlsConfig.cmake ${staging}/aketlsConfigVersion.cmake
+                cmake/Mpfr.cmake
           DESTINATION ${package_dir})
 endfunction()
 

@@ -29,7 +29,8 @@ target_include_directories(aketls_gauss PUBLIC include PRIVATE .)
 target_link_libraries(aketls_gauss PUBLIC aketls::mpfr m Threads::Threads)
 
 # Statistical tests of samples, for aketls-lab and for our own tests.
-add_library(aketls_statistics STATIC EXCLUDE_FROM_ALL statistics/statistics.cpp)
+add_library(aketls_statistics STATIC EXCLUDE_FROM_ALL
+  statistics/examination.cpp statistics/statistics.cpp)
 aketls_own_code(aketls_statistics)
 target_include_directories(aketls_statistics PUBLIC statistics)
 

@@ -39,7 +39,7 @@ CLI::Option *add_number(CLI::App &app, const char *name, Number &value, Number m
         return true;
     };
     return app.add_option(name, CLI::callback_t(parse), help)
-        ->default_str(fmt::format("{}", value));
+        ->default_str(value >= min && value <= max ? fmt::format("{}", value) : "");
 }
 
 // A closed standard descriptor would be reused for a socket or a key file, and then receive our
@@ -78,6 +78,11 @@ void Option::required()
     option_->required();
 }
 
+bool Option::given() const
+{
+    return option_->count() > 0;
+}
+
 Command Command::subcommand(const char *name, const char *help)
 {
     return Command(app_->add_subcommand(name, help));
@@ -102,9 +107,9 @@ Option Command::list(const char *name, const char *kind, std::vector<std::string
     return Option(option->allow_extra_args(option->get_positional()));
 }
 
-void Command::integer(const char *name, long &value, long min, long max, const char *help)
+Option Command::integer(const char *name, long &value, long min, long max, const char *help)
 {
-    add_number(*app_, name, value, min, max, help)->type_name("N");
+    return Option(add_number(*app_, name, value, min, max, help)->type_name("N"));
 }
 
 void Command::seconds(const char *name, double &value, double min, const char *help)

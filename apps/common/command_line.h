@@ -20,13 +20,16 @@ class Option
 public:
     explicit Option(CLI::Option *option) : option_(option) {}
     void required();
+    // Whether the command line has it. For use in an action.
+    bool given() const;
 
 private:
     CLI::Option *option_;
 };
 
 // A name without dashes is positional. `kind` stands for the value in the help, as in `--key FILE`.
-// What a variable holds beforehand is its default. Variables must outlive the command's action.
+// What a variable holds beforehand is its default, and a number outside its range means none.
+// Variables must outlive the command's action.
 class Command
 {
 public:
@@ -37,7 +40,7 @@ public:
     Option text(const char *name, const char *kind, std::string &value, const char *help);
     Option list(const char *name, const char *kind, std::vector<std::string> &values,
                 const char *help);
-    void integer(const char *name, long &value, long min, long max, const char *help);
+    Option integer(const char *name, long &value, long min, long max, const char *help);
     void seconds(const char *name, double &value, double min, const char *help);
 
     // Runs once the whole command line has been accepted. It reports failure by throwing.

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include <cerrno>
 #include <cstdio>
 
 namespace app
@@ -48,10 +49,19 @@ void log_line(std::string line)
     (void)std::fwrite(line.data(), 1, line.size(), stderr);
 }
 
+bool print_unless_closed(std::string_view text)
+{
+    const bool written =
+        std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0;
+    if (!written && errno != EPIPE) {
+        throw_errno("standard output");
+    }
+    return written;
+}
+
 void print(std::string_view text)
 {
-    if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() ||
-        std::fflush(stdout) != 0) {
+    if (!print_unless_closed(text)) {
         throw_errno("standard output");
     }
 }

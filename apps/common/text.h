@@ -22,4 +22,7 @@ void log_line(std::string line);
 // Writes a result to stdout, or throws.
 void print(std::string_view text);
 
+// Like print, but returns false if stdout is a pipe whose reader has gone.
+bool print_unless_closed(std::string_view text);
+
 } // namespace app

@@ -6,6 +6,10 @@
 namespace app
 {
 
+void define_check(Command program);
 void define_handshake(Command program);
+void define_methods(Command program);
+void define_sample(Command program);
+void define_sampler_speed(Command program);
 
 } // namespace app

@@ -14,8 +14,6 @@ namespace app
 namespace
 {
 
-using Json = nlohmann::ordered_json;
-
 struct Options {
     long count = 1000;
     bool json = false;
@@ -57,13 +55,8 @@ std::string as_json(const Report &report)
                         {"flight_bytes", row.flight_bytes},
                         {"ratio_to_openssl", report.ratio_to_openssl(row)}});
     }
-    const Json root = {{"machine",
-                        {{"cpu", report.machine.cpu},
-                         {"cpu_features", report.machine.cpu_features},
-                         {"compiler", report.machine.compiler},
-                         {"build_type", report.machine.build_type}}},
-                       {"count", report.count},
-                       {"handshakes", rows}};
+    const Json root = {
+        {"machine", json_of(report.machine)}, {"count", report.count}, {"handshakes", rows}};
     return root.dump(2) + '\n';
 }
 
@@ -75,12 +68,8 @@ std::string table_line(const char *name, const Spread &us, size_t bytes)
 
 std::string as_text(const Report &report)
 {
-    const Machine &machine = report.machine;
-    std::string out = fmt::format(
-        "{} (using {}), {}, {} build\nThread CPU time in microseconds, {} handshakes each\n",
-        machine.cpu,
-        machine.cpu_features.empty() ? "portable code" : join(machine.cpu_features, " "),
-        machine.compiler, machine.build_type, report.count);
+    std::string out = fmt::format("{}\nThread CPU time in microseconds, {} handshakes each\n",
+                                  text_of(report.machine), report.count);
     for (const Measurement &row : report.rows) {
         const auto [client_bytes, server_bytes] = row.bytes_sent;
         out += fmt::format("\n{}: {}, {}\n", row.label.name, row.label.library, row.label.suite);

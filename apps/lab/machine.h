@@ -1,5 +1,7 @@
 #pragma once
 
+#include "lab/json.h"
+
 #include <string>
 #include <vector>
 
@@ -15,5 +17,10 @@ struct Machine {
 };
 
 Machine this_machine();
+std::string text_of(const Machine &machine);
+Json json_of(const Machine &machine);
+
+// The CPU time that this thread has used, in microseconds.
+double thread_cpu_us();
 
 } // namespace app

@@ -1,9 +1,9 @@
 #include "lab/measure.h"
 
 #include "common/error.h"
+#include "lab/machine.h"
 
 #include <algorithm>
-#include <ctime>
 #include <numeric>
 
 namespace app
@@ -21,15 +21,6 @@ struct Series {
     std::array<size_t, 2> bytes_sent{};
     std::vector<size_t> flight_bytes;
 };
-
-double thread_cpu_us()
-{
-    timespec now{};
-    if (clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now) != 0) {
-        throw_errno("clock_gettime");
-    }
-    return static_cast<double>(now.tv_sec) * 1e6 + static_cast<double>(now.tv_nsec) / 1e3;
-}
 
 void time_handshake(Series &series, Contender &contender)
 {
