@@ -1,13 +1,9 @@
 #include "lab/sampler.h"
 
 #include "common/text.h"
+#include "core/sigma.h"
 
 #include <fmt/core.h>
-#include <mpfr.h>
-
-extern "C" {
-#include "core/sigma.h"
-}
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,7 @@
 """Runs the built programs."""
 
 import hashlib
+import json
 import os
 import queue
 import re
@@ -36,6 +37,16 @@ def run(argv, **options):
 
 def aketls(*args, **options):
     return run(command(*args), **options)
+
+
+def lab(*args, **options):
+    return run([BIN / "aketls-lab", *map(str, args)], **options)
+
+
+def lab_json(*args, status=0, **options):
+    result = lab(*args, "--json", **options)
+    assert result.returncode == status, result.stderr
+    return json.loads(result.stdout)
 
 
 def connect(address):

@@ -1,22 +1,18 @@
 """The shape of the lab's results. Timings are never judged here."""
 
-import json
+import re
+import sys
+from pathlib import Path
 
 import pytest
-from programs import BIN, SUITE, run
+from programs import BIN, SUITE, lab, lab_json, run
 
 ROWS = ["ake2048-pinned", "ake2048-certificates-sent", "openssl-x25519-p256-pinned"]
 
 
-def lab(*args):
-    return run([BIN / "aketls-lab", *args])
-
-
 @pytest.fixture(scope="module")
 def report():
-    result = lab("handshake", "--count", "30", "--json")
-    assert result.returncode == 0, result.stderr
-    return json.loads(result.stdout)
+    return lab_json("handshake", "--count", "30")
 
 
 def test_json_is_complete_and_consistent(report):
@@ -50,3 +46,40 @@ def test_table_has_every_row():
 
 def test_zero_count_is_wrong_usage():
     assert lab("handshake", "--count", "0").returncode == 2
+
+
+def test_sampler_speed_times_or_skips_every_pair():
+    methods = ["--method", "ziggurat", "--method", "cdt"]
+    arguments = ["sampler-speed", *methods, "--sigma", "3.2", "--sigma", "1e12", "--rounds", "3"]
+    report = lab_json(*arguments)
+    assert report["rounds"] == 3 and "cpu" in report["machine"]
+    *timed, skipped = report["samplers"]
+    pairs = [(row["method"], row["sigma"]) for row in timed]
+    assert pairs == [("ziggurat", "3.2"), ("cdt", "3.2"), ("ziggurat", "1e12")]
+    for row in timed:
+        assert row["setup_us"] >= 0 and row["table_bytes"] > 0
+        assert row["ns_per_sample"].keys() == {"system", "seeded"}
+        assert all(
+            0 < ns["min"] <= ns["median"] <= ns["max"] for ns in row["ns_per_sample"].values()
+        )
+    assert skipped.keys() == {"method", "sigma", "skipped"}
+    assert re.search(r"cdt +skipped: .*ziggurat would work", lab(*arguments).stdout.decode())
+
+
+@pytest.mark.parametrize("flags", [("--method", "nonesuch"), ("--sigma", "3,397")])
+def test_sampler_speed_does_not_skip_a_mistake(flags):
+    result = lab("sampler-speed", *flags)
+    assert result.returncode == 2 and flags[1] in result.stderr
+
+
+def test_comparison_with_numpy_has_a_row_for_each_sigma():
+    script = Path(__file__).parents[2] / "scripts/compare_ziggurat.py"
+    result = run([sys.executable, script, "--lab", BIN / "aketls-lab", "--rounds", "1"])
+    assert result.returncode == 0, result.stderr
+    rows = [line.split() for line in result.stdout.decode().splitlines() if line.startswith("1e")]
+    assert [row[0] for row in rows] == [f"1e{power}" for power in range(2, 18)]
+    for row in rows:
+        ziggurat, *rivals = map(float, row[1:5])
+        assert list(map(float, row[5:])) == pytest.approx(
+            [ns / ziggurat for ns in rivals], abs=0.01, rel=0.02
+        )

@@ -28,14 +28,17 @@ def prefix(tmp_path_factory):
     return (root / "first").rename(root / "moved")
 
 
-def compiler_flags(prefix):
+def compiler_flags(prefix, package="aketls"):
     environment = {**os.environ, "PKG_CONFIG_PATH": str(next(prefix.rglob("pkgconfig")))}
-    return shlex.split(must("pkg-config", "--cflags", "--libs", "aketls", env=environment).stdout)
+    return shlex.split(must("pkg-config", "--cflags", "--libs", package, env=environment).stdout)
 
 
 def build_with_pkg_config(prefix, folder):
     for role in ROLES:
         must("cc", f"{role}.c", *compiler_flags(prefix), "-o", f"example-{role}", cwd=folder)
+    must(
+        "cc", "gauss.c", *compiler_flags(prefix, "aketls-gauss"), "-o", "example-gauss", cwd=folder
+    )
 
 
 def build_with_find_package(prefix, folder):
@@ -81,10 +84,51 @@ def test_ordinary_calls_send_certificates_as_hashes(prefix, examples, port):
     assert int(re.search(r"(\d+) bytes", result.stderr)[1]) <= 27_000
 
 
+def test_sampler_example_draws_and_refuses(examples):
+    samples = [int(line) for line in must(examples / "example-gauss", "1e12").stdout.split()]
+    assert len(set(samples)) == 10 and 1e10 < max(map(abs, samples)) < 1e13
+    refusal = subprocess.run([examples / "example-gauss", "3,397"], capture_output=True, text=True)
+    assert refusal.returncode == 1 and "ambiguous" in refusal.stderr
+
+
+@pytest.mark.parametrize("packages", ["aketls aketls-gauss", "aketls-gauss aketls"])
+def test_one_program_links_both_libraries(prefix, tmp_path, packages):
+    (tmp_path / "both.c").write_text(
+        "#include <ake/ake15.h>\n#include <gauss/gauss.h>\n#include <mbedtls/ssl.h>\n"
+        "#include <stdio.h>\n"
+        "int main(void) {\n"
+        "    mbedtls_ssl_context ssl; gauss_sampler *sampler; int64_t sample;\n"
+        "    mbedtls_ssl_init(&ssl); mbedtls_ssl_free(&ssl);\n"
+        '    if (gauss_create(&sampler, &(gauss_config){.sigma = "3.2"}, NULL) ||\n'
+        "        gauss_fill(&sample, 1, sampler)) return 1;\n"
+        '    printf("%s %s", ake15_set_name(ake15_set_by_index(0)),\n'
+        "           gauss_describe(sampler)->sigma);\n"
+        "    gauss_free(sampler);\n"
+        "}\n"
+    )
+    must("cc", "both.c", *compiler_flags(prefix, packages), "-o", "both", cwd=tmp_path)
+    assert must(tmp_path / "both").stdout == "ake2048 3.2"
+
+
+def test_only_the_samplers_need_mpfr(prefix, tmp_path):
+    assert not any("mpfr" in flag or "gmp" in flag for flag in compiler_flags(prefix))
+    folder = shutil.copytree(SOURCE / "apps/examples", tmp_path / "examples")
+    hide_mpfr = ["-DCMAKE_FIND_ROOT_PATH=/nonexistent", "-DCMAKE_FIND_ROOT_PATH_MODE_LIBRARY=ONLY"]
+    must("cmake", "-G", "Ninja", ".", f"-DCMAKE_PREFIX_PATH={prefix}", *hide_mpfr, cwd=folder)
+    must("cmake", "--build", ".", cwd=folder)
+    assert {path.name for path in folder.glob("example-*")} == {"example-client", "example-server"}
+
+    with (folder / "CMakeLists.txt").open("a") as lists:
+        lists.write("find_package(aketls REQUIRED COMPONENTS gauss)\n")
+    result = subprocess.run(["cmake", "."], cwd=folder, capture_output=True, text=True)
+    assert result.returncode != 0 and "needs MPFR" in result.stderr
+
+
 def test_only_public_headers_are_installed(prefix):
     assert [path.name for path in (prefix / "include").iterdir()] == ["aketls"]
     installed = {path.name for path in (prefix / "include/aketls").iterdir()}
-    assert installed == {"ake", "everest", "mbedtls", "psa", "tls.h"}
+    assert installed == {"ake", "everest", "gauss", "mbedtls", "psa", "tls.h"}
+    assert [path.name for path in (prefix / "include/aketls/gauss").iterdir()] == ["gauss.h"]
 
 
 def test_own_headers_compile_and_link(prefix, tmp_path):
@@ -99,7 +143,7 @@ def test_own_headers_compile_and_link(prefix, tmp_path):
 
 def test_package_files_name_no_path_of_the_build(prefix):
     files = [*prefix.rglob("*.pc"), *prefix.rglob("*.cmake")]
-    assert len(files) == 3
+    assert len(files) == 5
     for file in files:
         assert str(SOURCE) not in file.read_text() and str(BUILD) not in file.read_text()
 
