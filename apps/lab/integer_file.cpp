@@ -18,6 +18,9 @@ using std::string_view;
 
 constexpr size_t max_value_length = 100;
 constexpr size_t max_shown_length = 40;
+constexpr const char *ambiguous =
+    "is ambiguous, since it may be one number or several; write plain integers, one to a line or "
+    "with a comma and a space between them";
 
 class Cursor
 {
@@ -38,7 +41,9 @@ public:
 
     string_view digits()
     {
-        const string_view run = rest_.substr(0, rest_.find_first_not_of("0123456789"));
+        const auto end =
+            std::find_if(rest_.begin(), rest_.end(), [](char c) { return c < '0' || c > '9'; });
+        const string_view run = rest_.substr(0, static_cast<size_t>(end - rest_.begin()));
         rest_.remove_prefix(run.size());
         return run;
     }
@@ -113,10 +118,55 @@ const char *parse_integer(int64_t &value, string_view text)
     return convert((negative ? "-0" : "0") + digits) ? nullptr : "does not fit in 64 bits";
 }
 
-// Splits lines into words at blanks and semicolons, and words into values at commas.
-//
-// "1,234" and "1 234" may each be one number or two. They count as two only in a table: where the
-// last word or line that could not be one number had as many values.
+// "1,234" and "1 234" may each be one number or two. They count as two only in a table: an unbroken
+// series of such runs with as many values each, one of which cannot be a single number.
+class Run
+{
+public:
+    // Only the start is kept, since a longer run is not a single number.
+    void add(char c)
+    {
+        if (text_.size() <= max_value_length && (c != ' ' || !text_.empty())) {
+            text_ += c;
+        }
+    }
+
+    void count_value() { values_++; }
+    string_view text() const
+    {
+        return string_view(text_).substr(0, text_.find_last_not_of(" ,") + 1);
+    }
+
+    // `doubt` is the message for a run that could be one number, and otherwise empty.
+    void end(std::string doubt)
+    {
+        if (values_ > 0) {
+            if (values_ != columns_) {
+                end_table();
+                columns_ = values_;
+                doubt_ = std::move(doubt);
+            } else if (doubt.empty()) {
+                doubt_.clear();
+            }
+        }
+        text_.clear();
+        values_ = 0;
+    }
+
+    void end_table() const
+    {
+        if (!doubt_.empty()) {
+            throw Error(doubt_);
+        }
+    }
+
+private:
+    std::string text_, doubt_;
+    uint64_t values_ = 0, columns_ = 0;
+};
+
+// Splits lines into cells at tabs, semicolons and ", ", cells into words at spaces, and words into
+// values at commas.
 class Parser
 {
 public:
@@ -125,42 +175,42 @@ public:
     std::vector<int64_t> parse(string_view piece)
     {
         for (const char c : piece) {
-            add(c);
+            in_comment_ = c != '\n' && (in_comment_ || c == '#');
+            if (!in_comment_) {
+                add(c);
+            }
+            line_ += c == '\n';
+            previous_ = c;
         }
         return std::exchange(values_, {});
+    }
+
+    std::vector<int64_t> finish()
+    {
+        end_cell();
+        word_.end_table();
+        cell_.end_table();
+        return values_;
     }
 
 private:
     void add(char c)
     {
-        in_comment_ = in_comment_ || c == '#';
-        if (c == '\n') {
-            end_word();
-            end_line();
-        } else if (!in_comment_) {
-            if (line_.size() < max_value_length && !(line_.empty() && (c == ' ' || c == '\t'))) {
-                line_ += c;
-            }
-            if (c == ' ' || c == '\t' || c == ';') {
-                end_word();
-            } else {
-                add_to_word(c);
-            }
+        if (c == '\n' || c == '\t' || c == ';' || (c == ' ' && previous_ == ',')) {
+            return end_cell();
         }
-    }
-
-    void add_to_word(char c)
-    {
-        if (word_.size() <= max_value_length) {
-            word_ += c;
+        cell_.add(c);
+        if (c == ' ') {
+            return end_word();
         }
+        word_.add(c);
         if (c == ',') {
-            end_value();
-        } else if (value_.size() < max_value_length) {
-            value_ += c;
-        } else {
-            refuse(value_, "is too long for a number");
+            return end_value();
         }
+        if (value_.size() == max_value_length) {
+            throw Error(message(value_, "is too long for a number"));
+        }
+        value_ += c;
     }
 
     void end_value()
@@ -171,10 +221,10 @@ private:
         }
         if (!text.empty()) {
             if (const char *problem = parse_integer(values_.emplace_back(), text)) {
-                refuse(value_, problem);
+                throw Error(message(value_, problem));
             }
-            word_values_++;
-            line_values_++;
+            word_.count_value();
+            cell_.count_value();
         }
         value_.clear();
     }
@@ -182,49 +232,32 @@ private:
     void end_word()
     {
         end_value();
-        word_.erase(word_.find_last_not_of(',') + 1);
-        if (word_.find(',') != std::string::npos) {
-            if (!could_be_grouped(word_, ",") && !could_have_decimal_comma(word_)) {
-                comma_columns_ = word_values_;
-            } else if (word_values_ != comma_columns_) {
-                refuse(word_, "is ambiguous, since it may be one number or several; write plain "
-                              "integers, one to a line or with a space after each comma");
-            }
+        const string_view text = word_.text();
+        if (!text.empty() && text.front() == ',' && could_have_decimal_comma(text)) {
+            throw Error(message(text, ambiguous));
         }
-        word_.clear();
-        word_values_ = 0;
+        const bool doubtful = could_be_grouped(text, ",") || could_have_decimal_comma(text);
+        word_.end(doubtful ? message(text, ambiguous) : "");
     }
 
-    void end_line()
+    void end_cell()
     {
-        line_.erase(line_.find_last_not_of(" \t,;") + 1);
-        if (line_values_ > 1 && could_be_grouped(line_, " ")) {
-            if (line_values_ != columns_) {
-                refuse(line_, "is ambiguous, since it may be one number or several; write plain "
-                              "integers, one to a line or with tabs between them");
-            }
-        } else if (line_values_ > 0) {
-            columns_ = line_values_;
-        }
-        line_.clear();
-        line_values_ = 0;
-        in_comment_ = false;
-        line_number_++;
+        end_word();
+        cell_.end(could_be_grouped(cell_.text(), " ") ? message(cell_.text(), ambiguous) : "");
     }
 
-    [[noreturn]] void refuse(string_view text, const char *problem) const
+    std::string message(string_view text, const char *problem) const
     {
-        throw Error(fmt::format("{}: line {}: {}{} {}", name_, line_number_,
-                                quote(text.substr(0, max_shown_length)),
-                                text.size() > max_shown_length ? "..." : "", problem));
+        return fmt::format("{}: line {}: {}{} {}", name_, line_,
+                           quote(text.substr(0, max_shown_length)),
+                           text.size() > max_shown_length ? "..." : "", problem);
     }
 
-    std::string name_;
+    std::string name_, value_;
     std::vector<int64_t> values_;
-    // Of a word and a line, only the start is kept: a longer one is not a single number.
-    std::string value_, word_, line_;
-    uint64_t word_values_ = 0, line_values_ = 0, comma_columns_ = 0, columns_ = 0;
-    uint64_t line_number_ = 1;
+    Run word_, cell_;
+    uint64_t line_ = 1;
+    char previous_ = '\n';
     bool in_comment_ = false;
 };
 
@@ -236,7 +269,7 @@ void read_integers(TextFile &file, const std::function<void(const std::vector<in
     for (std::string piece = file.read(); !piece.empty(); piece = file.read()) {
         sink(parser.parse(piece));
     }
-    sink(parser.parse("\n"));
+    sink(parser.finish());
 }
 
 } // namespace app

@@ -11,7 +11,7 @@ namespace app
 {
 
 // Hands every value to `sink`, in order and in constant memory. Anything malformed or ambiguous
-// is an Error that names the line and the value; by then `sink` may have seen part of that line.
+// is an Error that names the line and the value; `sink` may have seen it, and more, by then.
 void read_integers(TextFile &file, const std::function<void(const std::vector<int64_t> &)> &sink);
 
 } // namespace app

@@ -141,8 +141,7 @@ FORMS = {
     "floats": lines(GOOD, "{}.0\n"),
     "savetxt": savetxt(header="noise"),
     "savetxt table": savetxt(4, delimiter=","),
-    "two columns": "# rows like 12,345 follow one with a sign\n"
-    + savetxt(2, fmt="%d", delimiter=","),
+    "two columns": "# 12,345 is two values here\n" + savetxt(2, fmt="%d", delimiter=","),
     "two columns with spaces": savetxt(2, fmt="%d"),
     **{
         f"{encoding} {mark!a}": (mark + lines(GOOD, "{}\r\n")).encode(encoding)
@@ -208,6 +207,12 @@ def test_a_bad_value_is_named_with_its_line(value, cause):
     )
     assert (result.returncode, result.stdout) == (1, b"")
     assert f'line 3: "{value[:40]}"' in result.stderr and cause in result.stderr
+
+
+@pytest.mark.parametrize("text", ["1,234", "1 234", "1,234 5,678", "1 234;5 678", "1 234, 5 678"])
+def test_ambiguity_is_found_at_the_end_too(text):
+    result = lab("check", "--sigma", 300, "-", input=(lines(GOOD) + text).encode())
+    assert result.returncode == 1 and f'line 12001: "{text[:5]}" is ambiguous' in result.stderr
 
 
 def test_damaged_files_are_errors():
