@@ -21,6 +21,9 @@ constexpr size_t max_shown_length = 40;
 constexpr const char *ambiguous =
     "is ambiguous, since it may be one number or several; write plain integers, one to a line or "
     "with a comma and a space between them";
+// These would otherwise pass for comments, and hide the rest of their rows.
+constexpr string_view spreadsheet_errors[] = {"#N/A",  "#DIV/0!", "#VALUE!", "#REF!", "#NAME?",
+                                              "#NUM!", "#NULL!",  "#SPILL!", "#CALC!"};
 
 class Cursor
 {
@@ -90,8 +93,10 @@ const char *parse_integer(int64_t &value, string_view text)
     if (convert(text)) {
         return nullptr;
     }
-    if (could_be_grouped(text, ".")) {
-        return "is ambiguous, since a point may mark decimals or thousands; write plain integers";
+    if (could_be_grouped(text, ".") || could_be_grouped(text, ",") ||
+        could_have_decimal_comma(text)) {
+        return "is ambiguous, since a point or a comma may mark decimals or thousands; write plain "
+               "integers";
     }
 
     Cursor in(text);
@@ -175,8 +180,10 @@ public:
     std::vector<int64_t> parse(string_view piece)
     {
         for (const char c : piece) {
-            in_comment_ = c != '\n' && (in_comment_ || c == '#');
-            if (!in_comment_) {
+            if (c == '#' || (c != '\n' && !comment_.empty())) {
+                add_to_comment(c);
+            } else {
+                comment_.clear();
                 add(c);
             }
             line_ += c == '\n';
@@ -194,6 +201,18 @@ public:
     }
 
 private:
+    void add_to_comment(char c)
+    {
+        if (comment_.size() < max_shown_length) {
+            comment_ += c;
+        }
+        for (const string_view error : spreadsheet_errors) {
+            if (comment_ == error) {
+                throw Error(message(error, "is a spreadsheet's error, not a number"));
+            }
+        }
+    }
+
     void add(char c)
     {
         if (c == '\n' || c == '\t' || c == ';' || (c == ' ' && previous_ == ',')) {
@@ -204,7 +223,8 @@ private:
             return end_word();
         }
         word_.add(c);
-        if (c == ',') {
+        const bool in_quotes = !value_.empty() && value_.front() == '"' && value_.back() != '"';
+        if (c == ',' && !in_quotes) {
             return end_value();
         }
         if (value_.size() == max_value_length) {
@@ -253,12 +273,11 @@ private:
                            text.size() > max_shown_length ? "..." : "", problem);
     }
 
-    std::string name_, value_;
+    std::string name_, value_, comment_;
     std::vector<int64_t> values_;
     Run word_, cell_;
     uint64_t line_ = 1;
     char previous_ = '\n';
-    bool in_comment_ = false;
 };
 
 } // namespace

@@ -215,6 +215,12 @@ def test_ambiguity_is_found_at_the_end_too(text):
     assert result.returncode == 1 and f'line 12001: "{text[:5]}" is ambiguous' in result.stderr
 
 
+@pytest.mark.parametrize(("cell", "cause"), [("#DIV/0!", "spreadsheet"), ('"1,234"', "ambiguous")])
+def test_a_spreadsheet_cell_is_not_misread(cell, cause):
+    result = lab("check", "--sigma", 300, "-", input=f"1,{cell},3\n{lines(GOOD)}".encode())
+    assert result.returncode == 1 and "line 1: " in result.stderr and cause in result.stderr
+
+
 def test_damaged_files_are_errors():
     for data, cause in [
         (lines(GOOD).encode("utf-16")[:-1], "UTF-16"),
