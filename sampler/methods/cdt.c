@@ -11,16 +11,17 @@
 #define REST_BITS (128 - HEAD_BITS)
 
 typedef struct {
+    uint32_t count;
     unsigned guide_bits;
     /* guide[c] is the number of tails whose first `guide_bits` bits are c or more. */
     uint32_t *guide;
     u128 tails[];
 } cdt;
 
-/* Between 3 and 7 cells for each unit of σ, so that most cells hold one tail or none. */
+/* At least 6 cells for each unit of σ, so that most cells hold one tail or none. */
 static unsigned guide_bits_for(uint32_t count)
 {
-    return count < 4096 ? 11 : gauss_bit_length(count) - 2;
+    return count < 4096 ? 11 : gauss_bit_length(count) - 1;
 }
 
 static size_t size_for(uint32_t count)
@@ -29,10 +30,11 @@ static size_t size_for(uint32_t count)
            (((size_t)1 << guide_bits_for(count)) + 1) * sizeof(uint32_t);
 }
 
-/* The number of tails above u, given that it is in [low, high]. */
+/* The number of tails above u, given that it is in [low, high]. The last step has no branch, and
+ * is mostly the only one. */
 static inline uint32_t count_above(u128 u, uint32_t low, uint32_t high, const cdt *table)
 {
-    while (low < high) {
+    while (high - low > 1) {
         const uint32_t middle = low + (high - low) / 2;
         if (table->tails[middle] > u) {
             low = middle + 1;
@@ -40,7 +42,7 @@ static inline uint32_t count_above(u128 u, uint32_t low, uint32_t high, const cd
             high = middle;
         }
     }
-    return low;
+    return low < table->count ? low + (table->tails[low] > u) : low;
 }
 
 static void fill(int64_t *out, size_t count, void *state, gauss_source *source)
@@ -53,7 +55,7 @@ static void fill(int64_t *out, size_t count, void *state, gauss_source *source)
         u128 u = (u128)head << REST_BITS;
         uint32_t k = count_above(u, cell[1], cell[0], table);
 
-        if (k > cell[1] && table->tails[k - 1] >> REST_BITS == head) {
+        if (table->tails[k - (k > 0)] >> REST_BITS == head) {
             u |= (u128)(gauss_source_word(source) >> HEAD_BITS) << 64;
             u |= gauss_source_word(source);
             k = count_above(u, cell[1], k, table);
@@ -76,6 +78,7 @@ static void *create(gauss_report *report, const gauss_request *request)
     if (table == NULL) {
         return NULL;
     }
+    table->count = count;
     table->guide_bits = guide_bits_for(count);
     table->guide = (uint32_t *)(table->tails + count);
     gauss_tails_init(&tails, request->sigma);

@@ -69,8 +69,8 @@ TEST(Cdt, InvertsTheTableAtEveryBoundary)
                    tails.begin();
         };
         std::vector<u128> boundaries = tails;
-        for (u128 cell = 0; cell < 2048; cell++) {
-            boundaries.push_back(cell << 117);
+        for (u128 cell = 0; cell < 4096; cell++) {
+            boundaries.push_back(cell << 116);
         }
         Script script;
         Values expected;
