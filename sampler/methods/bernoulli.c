@@ -41,15 +41,22 @@ static inline bool toss(const gauss_coin *coin, gauss_source *source)
     return false;
 }
 
-/* Tosses the coins that `bits` selects, starting with the likeliest to fail. */
+static inline uint64_t reversed(uint64_t bits)
+{
+    bits = (bits >> 1 & 0x5555555555555555) | (bits & 0x5555555555555555) << 1;
+    bits = (bits >> 2 & 0x3333333333333333) | (bits & 0x3333333333333333) << 2;
+    bits = (bits >> 4 & 0x0f0f0f0f0f0f0f0f) | (bits & 0x0f0f0f0f0f0f0f0f) << 4;
+    return __builtin_bswap64(bits);
+}
+
+/* Tosses the coins that `bits` selects, starting with the highest, which is likeliest to fail.
+ * Clearing the lowest set bit is much the faster way to walk, hence the reversal. */
 static bool all_heads(uint64_t bits, const gauss_coin *coins, gauss_source *source)
 {
-    while (bits != 0) {
-        const int i = 63 - __builtin_clzll(bits);
-        if (!toss(&coins[i], source)) {
+    for (uint64_t rest = reversed(bits); rest != 0; rest &= rest - 1) {
+        if (!toss(&coins[63 - __builtin_ctzll(rest)], source)) {
             return false;
         }
-        bits ^= (uint64_t)1 << i;
     }
     return true;
 }
