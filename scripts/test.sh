@@ -29,7 +29,7 @@ run_ctest build "${skip[@]}"
 step "Programs and installation"
 pytest --quiet tests
 
-scripts/build.sh --preset ct ct_exchange
+scripts/build.sh --preset ct ct_programs
 step "Constant time"
 run_ctest build-ct --label-regex ct
 

@@ -6,27 +6,13 @@
 /* The default comes first, and a refusal suggests the earliest method that would work. */
 static const gauss_method *const methods[] = {
     &gauss_ziggurat,
-#if __has_include("methods/ziggurat_rounded.c")
     &gauss_ziggurat_rounded,
-#endif
-#if __has_include("methods/discrete_ziggurat.c")
     &gauss_discrete_ziggurat,
-#endif
-#if __has_include("methods/cdt.c")
     &gauss_cdt,
-#endif
-#if __has_include("methods/bernoulli.c")
     &gauss_bernoulli,
-#endif
-#if __has_include("methods/knuth_yao.c")
     &gauss_knuth_yao,
-#endif
-#if __has_include("methods/rejection.c")
     &gauss_rejection,
-#endif
-#if __has_include("methods/convolution.c")
     &gauss_convolution,
-#endif
 };
 
 const gauss_method *gauss_method_at(size_t index)

@@ -1,14 +1,13 @@
 aketls_test_program(ct_exchange SOURCES exchange.c
                     LIBRARIES aketls_ake aketls_gauss_ct aketls_base)
 aketls_test_program(ct_sampler SOURCES sampler.c LIBRARIES aketls::gauss)
+add_custom_target(ct_programs DEPENDS ct_exchange ct_sampler)
 
 if(NOT AKETLS_CT_CHECK)
   return()
 endif()
 
 find_program(VALGRIND valgrind REQUIRED)
-# Building `ct_exchange` brings every program that the label `ct` runs.
-add_dependencies(ct_exchange ct_sampler)
 
 # `no-aes` keeps the vector kernels and swaps AES for ChaCha20.
 foreach(cpu tuned no-aes portable)
