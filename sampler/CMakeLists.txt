@@ -18,10 +18,16 @@ target_link_libraries(aketls_gauss_ct PUBLIC aketls_base)
 
 # The samplers for any width: libaketls-gauss.a.
 
-file(GLOB method_sources CONFIGURE_DEPENDS methods/*.c)
 add_library(aketls_gauss STATIC $<TARGET_OBJECTS:aketls_base>
   core/curve.c core/registry.c core/sampler.c core/sigma.c core/source.c core/validate.c
-  ${method_sources})
+  methods/bernoulli.c methods/bernoulli_coins.c methods/cdt.c methods/convolution.c
+  methods/convolution_plan.c methods/convolution_scan.c methods/discrete_ziggurat.c
+  methods/discrete_ziggurat_partition.c methods/knuth_yao.c methods/knuth_yao_tree.c
+  methods/rejection.c methods/tails.c methods/weights.c methods/ziggurat.c
+  methods/ziggurat_rounded.c methods/ziggurat_rounded_tables.c methods/ziggurat_strips.c
+  methods/ziggurat_table.c)
+aketls_x86_sources(aketls_gauss FLAGS -mavx2
+  SOURCES methods/convolution_scan_avx2.c methods/ziggurat_avx2.c)
 add_library(aketls::gauss ALIAS aketls_gauss)
 aketls_own_code(aketls_gauss)
 set_target_properties(aketls_gauss PROPERTIES OUTPUT_NAME aketls-gauss)

@@ -32,14 +32,19 @@ typedef enum { GAUSS_ABOVE, GAUSS_BELOW, GAUSS_UNDECIDED } gauss_side;
  * In any rounding mode the exponent x has a relative error below 5·2^-52, and exp adds 2^-51. For
  * |x| <= 512 the weight's relative error is then below 2^-40.6, and the point's error below
  * 2^-48·high. A weight with a larger |x| is below 2^-738, far under the margin. */
+static inline gauss_side gauss_side_of(uint64_t word, double low, double high, double weight)
+{
+    const double y = low + (double)(int64_t)(word >> 11) * 0x1p-53 * (high - low);
+    const double gap = weight - y;
+
+    return fabs(gap) <= 0x1p-40 * high ? GAUSS_UNDECIDED : gap > 0 ? GAUSS_BELOW : GAUSS_ABOVE;
+}
+
 static inline gauss_side gauss_curve_quick(uint64_t word, double low, double high, uint64_t k,
                                            const gauss_curve *curve)
 {
-    const double x = (double)(int64_t)k, margin = 0x1p-40 * high;
-    const double y = low + (double)(int64_t)(word >> 11) * 0x1p-53 * (high - low);
-    const double gap = exp(x * x * curve->rough_scale) - y;
-
-    return fabs(gap) <= margin ? GAUSS_UNDECIDED : gap > 0 ? GAUSS_BELOW : GAUSS_ABOVE;
+    const double x = (double)(int64_t)k;
+    return gauss_side_of(word, low, high, exp(x * x * curve->rough_scale));
 }
 
 /* Whether the point is under the curve, wrong with probability at most 2^-191.

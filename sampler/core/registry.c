@@ -5,14 +5,8 @@
 
 /* The default comes first, and a refusal suggests the earliest method that would work. */
 static const gauss_method *const methods[] = {
-    &gauss_ziggurat,
-    &gauss_ziggurat_rounded,
-    &gauss_discrete_ziggurat,
-    &gauss_cdt,
-    &gauss_bernoulli,
-    &gauss_knuth_yao,
-    &gauss_rejection,
-    &gauss_convolution,
+    &gauss_ziggurat,  &gauss_ziggurat_rounded, &gauss_discrete_ziggurat, &gauss_cdt,
+    &gauss_bernoulli, &gauss_knuth_yao,        &gauss_rejection,         &gauss_convolution,
 };
 
 const gauss_method *gauss_method_at(size_t index)

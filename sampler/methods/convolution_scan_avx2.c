@@ -1,14 +1,14 @@
 #include "methods/convolution_scan.h"
 
-#ifdef __x86_64__
 #include <immintrin.h>
 
 #define VECTORS (GAUSS_SCAN_LANES / 8)
 
 /* Inlined with a constant `digits`, so that the inner loops unroll. */
-__attribute__((target("avx2"), always_inline)) static inline void
-scan(int32_t *counts, const gauss_scan_batch *batch, const int32_t *table, unsigned entries,
-     unsigned digits)
+__attribute__((always_inline)) static inline void scan(int32_t *counts,
+                                                       const gauss_scan_batch *batch,
+                                                       const int32_t *table, unsigned entries,
+                                                       unsigned digits)
 {
     __m256i sums[VECTORS] = {0};
 
@@ -29,9 +29,8 @@ scan(int32_t *counts, const gauss_scan_batch *batch, const int32_t *table, unsig
     }
 }
 
-__attribute__((target("avx2"))) void gauss_scan_avx2(int32_t counts[GAUSS_SCAN_LANES],
-                                                     const gauss_scan_batch *batch,
-                                                     const int32_t *table, const gauss_plan *plan)
+void gauss_scan_avx2(int32_t counts[GAUSS_SCAN_LANES], const gauss_scan_batch *batch,
+                     const int32_t *table, const gauss_plan *plan)
 {
     switch (plan->digits) {
     case 2:
@@ -48,4 +47,3 @@ __attribute__((target("avx2"))) void gauss_scan_avx2(int32_t counts[GAUSS_SCAN_L
         scan(counts, batch, table, plan->entries, 5);
     }
 }
-#endif

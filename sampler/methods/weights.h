@@ -34,13 +34,8 @@ void gauss_weights_clear(gauss_weights *weights);
 static inline gauss_side gauss_weights_quick(uint64_t word, double low, double high, uint64_t k,
                                              const gauss_weights *weights)
 {
-    if (weights->table == NULL) {
-        return gauss_curve_quick(word, low, high, k, &weights->curve);
-    }
-    const double y = low + (double)(int64_t)(word >> 11) * 0x1p-53 * (high - low);
-    const double gap = weights->table[k] - y;
-
-    return fabs(gap) <= 0x1p-40 * high ? GAUSS_UNDECIDED : gap > 0 ? GAUSS_BELOW : GAUSS_ABOVE;
+    return weights->table == NULL ? gauss_curve_quick(word, low, high, k, &weights->curve)
+                                  : gauss_side_of(word, low, high, weights->table[k]);
 }
 
 #ifdef __cplusplus

@@ -7,8 +7,10 @@
  * extended only if a boundary lies within its error. Heights go likewise, in core/curve.h. */
 #include <stdlib.h>
 
+#include "base/cpu.h"
 #include "base/ct.h"
 #include "core/curve.h"
+#include "methods/ziggurat_avx2.h"
 #include "methods/ziggurat_strips.h"
 
 #define LAYERS GAUSS_ZIGGURAT_LAYERS
@@ -40,35 +42,31 @@ typedef struct {
     /* The true position is at least the computed one, and less than `slack` above it. */
     uint64_t slack;
 
+    gauss_ziggurat_rows rows;
     gauss_ziggurat_shape shape;
     gauss_curve curve;
 } ziggurat;
 
-/* The trial's bytes, moved to the top so that u is a 128-bit fraction. */
-static inline u128 load_u(const uint8_t *trial, size_t trial_bytes, u128 u_mask)
+/* The 16 bytes that end with a trial's. As a fraction they are u, followed by bits to be ignored.
+ */
+static inline u128 load_loose_u(const uint8_t *trial_end)
 {
-    const uint8_t *end = trial + trial_bytes;
-    return ((u128)load64_le(end - 8) << 64 | load64_le(end - 16)) & u_mask;
+    return (u128)load64_le(trial_end - 8) << 64 | load64_le(trial_end - 16);
 }
 
-static inline u128 u_mask_of(const ziggurat *z)
+static inline u128 load_u(const uint8_t *trial, const ziggurat *z)
 {
-    return ~(~(u128)0 >> z->u_bits);
+    return load_loose_u(trial + z->trial_bytes) & ~(~(u128)0 >> z->u_bits);
 }
 
 /* Short by less than 5 units: one each for `start`, `width` and the three parts dropped. */
 static inline fixed position_in(const span *s, u128 u)
 {
     const uint64_t u_high = (uint64_t)(u >> 64), width_high = (uint64_t)(s->width >> 64);
+    const uint64_t first = (uint64_t)((u128)u_high * (uint64_t)s->width >> 64);
+    const uint64_t second = (uint64_t)((u128)(uint64_t)u * width_high >> 64);
 
-    return s->start +
-           (fixed)((u128)u_high * width_high + ((u128)u_high * (uint64_t)s->width >> 64) +
-                   ((u128)(uint64_t)u * width_high >> 64));
-}
-
-static inline bool cell_is_certain(fixed position, uint64_t slack)
-{
-    return (uint64_t)position <= ~slack;
+    return s->start + (fixed)((u128)u_high * width_high + first + second);
 }
 
 /* Every position below 1 stands for zero. */
@@ -120,7 +118,7 @@ static bool locate(int64_t *k, u128 u, unsigned strip, const ziggurat *z, gauss_
     const bool near_tail =
         strip == 0 && position <= z->tail_start && z->tail_start < position + z->slack;
 
-    if (near_tail || !cell_is_certain(position, z->slack)) {
+    if (near_tail || (uint64_t)position > ~z->slack) {
         return refine(k, u, strip, z, source) && strip == 0;
     }
     *k = cell_of(position);
@@ -146,15 +144,14 @@ static bool under_curve(int64_t k, unsigned strip, const ziggurat *z, gauss_sour
 }
 
 /* A whole trial, whichever way it goes. Returns whether it wrote a sample. */
-__attribute__((noinline)) static bool careful_trial(int64_t *out, const ziggurat *z,
-                                                    gauss_source *source)
+static bool careful_trial(int64_t *out, const ziggurat *z, gauss_source *source)
 {
     const uint8_t *trial = gauss_source_take(source, z->trial_bytes);
     const uint8_t sign = trial[1];
     unsigned strip = trial[0];
     int64_t k = 0;
 
-    if (locate(&k, load_u(trial, z->trial_bytes, u_mask_of(z)), strip, z, source)) {
+    if (locate(&k, load_u(trial, z), strip, z, source)) {
         /* Piece m has probability 2^-(m+1). Less than 2^-180 of D lies beyond the last. */
         const uint64_t word = gauss_source_word(source);
         if (word == 0) {
@@ -162,43 +159,69 @@ __attribute__((noinline)) static bool careful_trial(int64_t *out, const ziggurat
         }
         strip = LAYERS + (unsigned)__builtin_ctzll(word);
         trial = gauss_source_take(source, z->trial_bytes);
-        locate(&k, load_u(trial, z->trial_bytes, u_mask_of(z)), strip, z, source);
+        locate(&k, load_u(trial, z), strip, z, source);
     }
     *out = gauss_signed((uint64_t)k, sign);
     return (strip < LAYERS && k <= z->sure[strip]) || under_curve(k, strip, z, source);
 }
 
-/* Runs the trials that need neither a height nor more bits, as careful_trial would, and stops
- * before the first that does. Returns how many samples it wrote. */
-static size_t quick_trials(int64_t *restrict out, size_t count, const ziggurat *restrict z,
-                           gauss_source *source)
+/* Runs trials that plainly need neither a height nor more bits, with the results of careful_trial,
+ * and stops before the first that might. Returns how many samples it wrote.
+ *
+ * The ignored bits raise a position by less than `slack`, so that margin is kept at both ends of
+ * its cell. */
+static size_t quick_trials(int64_t *restrict out, size_t count, const uint8_t *trial,
+                           const ziggurat *restrict z)
 {
+#ifdef __x86_64__
+    if (count >= 4 && base_cpu_has(BASE_CPU_AVX2)) {
+        return gauss_ziggurat_avx2(out, count, trial, &z->rows);
+    }
+#endif
     const size_t trial_bytes = z->trial_bytes;
-    const u128 u_mask = u_mask_of(z);
-    const uint8_t *trial = source->next, *last = source->end - trial_bytes;
+    const uint64_t slack = z->slack, limit = ~(2 * slack);
     size_t done = 0;
 
-    for (; done < count && trial <= last; done++, trial += trial_bytes) {
-        const fixed position = position_in(&z->spans[trial[0]], load_u(trial, trial_bytes, u_mask));
-        const int64_t k = cell_of(position);
+    for (; done < count; done++, trial += trial_bytes) {
+        const fixed position = position_in(&z->spans[trial[0]], load_loose_u(trial + trial_bytes));
+        /* A negative position becomes huge. */
+        const uint64_t k = (uint64_t)(position >> 64);
 
-        if (k > z->sure[trial[0]] || !cell_is_certain(position, z->slack)) {
+        if (k > (uint64_t)z->sure[trial[0]] || (uint64_t)position - slack > limit) {
             break;
         }
-        out[done] = gauss_signed((uint64_t)k, trial[1]);
+        out[done] = gauss_signed(k, trial[1]);
     }
-    source->next = trial;
     return done;
 }
 
 static void fill(int64_t *out, size_t count, void *state, gauss_source *source)
 {
-    for (size_t done = 0; done < count;) {
-        done += quick_trials(out + done, count - done, state, source);
+    const ziggurat *z = state;
+
+    while (count > 0) {
+        const size_t buffered = (uint32_t)(source->end - source->next) / (uint32_t)z->trial_bytes;
+        size_t done = quick_trials(out, count < buffered ? count : buffered, source->next, z);
+
+        source->next += done * z->trial_bytes;
         if (done < count) {
-            done += careful_trial(out + done, state, source);
+            done += careful_trial(out + done, z, source);
         }
+        out += done;
+        count -= done;
     }
+}
+
+static void make_rows(gauss_ziggurat_rows *rows, const ziggurat *z)
+{
+    for (unsigned i = 0; i < LAYERS; i++) {
+        rows->layers[i].width_integer = (uint64_t)(z->spans[i].width >> 64);
+        rows->layers[i].width_fraction = (uint64_t)z->spans[i].width >> 32;
+        rows->layers[i].start_plus_one = (uint64_t)((z->spans[i].start + FIXED_ONE) >> 32);
+        rows->layers[i].sure = z->sure[i];
+    }
+    rows->slack = (z->slack >> 32) + 1;
+    rows->trial_bytes = z->trial_bytes;
 }
 
 static double table_bytes(const gauss_request *request)
@@ -234,6 +257,7 @@ static void *create(gauss_report *report, const gauss_request *request)
     z->trial_bytes = (HEADER_BITS + integer_bits + GUARD_BITS + 7) / 8;
     z->u_bits = 8 * (unsigned)z->trial_bytes - HEADER_BITS;
     z->slack = (uint64_t)(widest >> z->u_bits) + 6;
+    make_rows(&z->rows, z);
 
     /* A refined position is within 2^-144 of the truth, so under 2^-142 of all trials get the wrong
      * cell. The other errors are far smaller, and more than half of all trials succeed. */

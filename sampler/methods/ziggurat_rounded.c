@@ -61,6 +61,14 @@ static bool under_curve(mpfr_ptr x, unsigned i, const gauss_rounded_tables *tabl
     return mpfr_less_p(y, f);
 }
 
+/* For x in [0, 2^63). mpfr_get_ui would allocate. */
+static uint64_t nearest_integer(mpfr_ptr x)
+{
+    mpfr_rint(x, x, MPFR_RNDN);
+    const mp_limb_t *limbs = mpfr_custom_get_significand(x);
+    return mpfr_zero_p(x) ? 0 : limbs[PRECISION / 64 - 1] >> (64 - mpfr_get_exp(x));
+}
+
 static void fill(int64_t *out, size_t count, void *state, gauss_source *source)
 {
     const rounded *z = state;
@@ -75,7 +83,7 @@ static void fill(int64_t *out, size_t count, void *state, gauss_source *source)
         mpfr_mul(x, j, z->tables.wtab[i], MPFR_RNDN);
         if (mpfr_less_p(j, z->tables.ktab[i]) || under_curve(x, i, &z->tables, source)) {
             mpfr_mul(x, x, z->sigma, MPFR_RNDN);
-            out[done++] = gauss_signed(mpfr_get_ui(x, MPFR_RNDN), sign);
+            out[done++] = gauss_signed(nearest_integer(x), sign);
         }
     }
 }

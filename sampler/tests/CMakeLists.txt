@@ -15,8 +15,12 @@ aketls_gtest(gauss_ct_test
 
 aketls_generated_file_test(sampler/tools/make_tables.py sampler/ct/tables.c)
 
-file(GLOB method_tests CONFIGURE_DEPENDS methods/*_test.cpp)
-aketls_gtest(gauss_test SOURCES ${method_tests} LIBRARIES aketls::gauss aketls_statistics)
+aketls_gtest(gauss_test
+  SOURCES methods/api_test.cpp methods/bernoulli_test.cpp methods/cdt_test.cpp
+          methods/contract_test.cpp methods/convolution_test.cpp
+          methods/discrete_ziggurat_test.cpp methods/fit_test.cpp methods/knuth_yao_test.cpp
+          methods/rejection_test.cpp methods/ziggurat_rounded_test.cpp methods/ziggurat_test.cpp
+  LIBRARIES aketls::gauss aketls_statistics)
 target_include_directories(gauss_test PRIVATE . ..)
 target_compile_definitions(gauss_test PRIVATE AKETLS_COMPAT_DIR="${PROJECT_SOURCE_DIR}/tests/compat")
 aketls_generated_file_test(sampler/tools/ziggurat_table.py sampler/methods/ziggurat_table.c)

@@ -179,6 +179,20 @@ TEST_P(ZigguratBits, CellBoundariesAreResolvedWithMoreBitsOfTheSameUniform)
     }
 }
 
+TEST_P(ZigguratBits, QuickAndCarefulTrialsAgreeAtEveryDistanceFromABoundary)
+{
+    const Real boundary = real(marker);
+    for (int bits = 10; bits < 30; bits++) {
+        for (double side : {1, -1}) {
+            trial(1, boundary + 0.5, 0);
+            trial(1, boundary + Real::exp2(-bits) * side, 2);
+            const Values samples = script.run(config_of("ziggurat", GetParam().first), 8);
+            EXPECT_EQ(samples[1], side > 0 ? marker : marker - 1) << bits;
+            script = {};
+        }
+    }
+}
+
 TEST_P(ZigguratBits, EveryPositionBelowOneIsZero)
 {
     trial(0, strips[0].start, 0, true);
@@ -239,6 +253,17 @@ TEST_P(ZigguratBits, EveryPieceOfTheTailIsReached)
             height(strip, k, Real::exp2(-186) * side, 3);
         }
         expect({-k});
+    }
+}
+
+// A fill of one sample never reaches the vector kernel.
+TEST_P(ZigguratBits, LongFillsMatchSingleSamples)
+{
+    const gauss_config config = seeded(config_of("ziggurat", GetParam().first), "a");
+    Sampler single(config);
+
+    for (int64_t sample : Sampler(config).draw(300000)) {
+        ASSERT_EQ(single.draw(1)[0], sample);
     }
 }
 
