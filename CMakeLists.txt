@@ -4,6 +4,7 @@ project(aketls VERSION 0.1.0 LANGUAGES C CXX
 
 option(AKETLS_BUILD_PROGRAMS "Build aketls, aketls-lab and the examples" ${PROJECT_IS_TOP_LEVEL})
 option(AKETLS_BUILD_TESTS "Define the target `tests`" ${PROJECT_IS_TOP_LEVEL})
+option(AKETLS_PAPER_SETS "Include the weak sets paper-1 to paper-6, which need MPFR" ON)
 option(AKETLS_WERROR "Treat warnings in our own code as errors" OFF)
 option(AKETLS_CT_CHECK "Mark secrets for Valgrind; for the constant-time check only" OFF)
 set(AKETLS_SANITIZE "" CACHE STRING "Value for -fsanitize=, such as address,undefined")
@@ -11,6 +12,11 @@ set(AKETLS_SANITIZE "" CACHE STRING "Value for -fsanitize=, such as address,unde
 include(cmake/Compiler.cmake)
 include(cmake/Mpfr.cmake)
 include(cmake/Testing.cmake)
+
+if(NOT TARGET aketls::mpfr AND (AKETLS_PAPER_SETS OR AKETLS_BUILD_TESTS))
+  message(FATAL_ERROR "MPFR and GMP are missing. Install them (on Debian, libmpfr-dev), or set "
+                      "AKETLS_PAPER_SETS and AKETLS_BUILD_TESTS to OFF.")
+endif()
 
 add_subdirectory(sampler)
 add_subdirectory(ake)

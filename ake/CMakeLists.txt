@@ -7,15 +7,23 @@ add_library(aketls_ake OBJECT
   ake15/private_key.c
   ake15/public_key.c
   ake15/set.c
+  ake15/set_table.c
   ake15/status.c
   ake15/workspace.c
   ring/modulus.c
   ring/ring.c
+  ring/two_words.c
   ring/word.c)
 aketls_x86_sources(aketls_ake FLAGS -mavx2 -mfma SOURCES ring/double_avx2.c ring/ntt_avx2.c)
 aketls_own_code(aketls_ake)
 target_include_directories(aketls_ake PUBLIC include PRIVATE .)
 target_link_libraries(aketls_ake PUBLIC aketls_gauss_ct)
+
+if(AKETLS_PAPER_SETS)
+  target_sources(aketls_ake PRIVATE paper/samplers.c)
+  target_compile_definitions(aketls_ake PUBLIC AKETLS_PAPER_SETS)
+  target_link_libraries(aketls_ake PUBLIC $<TARGET_OBJECTS:aketls_gauss_any> aketls::mpfr m)
+endif()
 
 if(AKETLS_BUILD_TESTS)
   add_subdirectory(reference)

@@ -50,6 +50,10 @@ set_target_properties(aketls_tls PROPERTIES
 target_include_directories(aketls_tls PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_include_directories(aketls_tls SYSTEM PUBLIC $<BUILD_INTERFACE:${upstream}/include>)
 target_link_libraries(aketls_tls PUBLIC Threads::Threads)
+if(AKETLS_PAPER_SETS)
+  target_sources(aketls_tls PRIVATE $<TARGET_OBJECTS:aketls_gauss_any>)
+  target_link_libraries(aketls_tls PUBLIC aketls::mpfr m)
+endif()
 
 if(AKETLS_BUILD_TESTS)
   add_subdirectory(tests)

@@ -4,11 +4,14 @@
 
 #include <stdint.h>
 
-#define ACCEPT_FRACTION_BITS 43
+#define ACCEPT_FRACTION_BITS 46
 #define ACCEPT_INTEGER_BITS 7
 
 /* floor(2^128 · 2^(-2^e)), high word first. */
 static const uint64_t accept_odds[ACCEPT_FRACTION_BITS + ACCEPT_INTEGER_BITS][2] = {
+    {0xfffffffffffd3a37, 0xa020b8c5f1489861}, /* e = -46 */
+    {0xfffffffffffa746f, 0x404171939280b0a3}, /* e = -45 */
+    {0xfffffffffff4e8de, 0x8082e345e4bf60ca}, /* e = -44 */
     {0xffffffffffe9d1bd, 0x0105c706c876bf9f}, /* e = -43 */
     {0xffffffffffd3a37a, 0x020b8ff98ccd776b}, /* e = -42 */
     {0xffffffffffa746f4, 0x041727a3091acf87}, /* e = -41 */

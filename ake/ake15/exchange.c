@@ -3,7 +3,9 @@
  *     share = a·r + 2f        challenge = H1(..., share)        z = s·challenge + r
  *     K = (peer's p · peer's challenge + peer's share)·z + 2·(peer's challenge)·g
  *
- * The initiator's share and challenge are x and c, and the responder's are y and d. */
+ * The initiator's share and challenge are x and c, and the responder's are y and d.
+ *
+ * That is variant B. Variant A keeps the first share that it draws, and adds just 2g to K. */
 #include <string.h>
 
 #include "ake15/accept.h"
@@ -22,10 +24,38 @@ struct ake15_initiator {
 /* A workspace's polynomials. An operation allocates them only as far as it needs. */
 enum { POLY_NOISE, POLY_SCRATCH, POLY_PEER_SHARE, POLY_OWN_Z };
 
+static bool is_variant_a(const ake15_workspace *w)
+{
+    return w->set->flooding != NULL;
+}
+
 static void draw_wide(ring_poly *out, ake15_workspace *w)
 {
-    ake15_noise_wide(w->coefficients, w->set, &w->noise);
-    ring_ntt(out, w->coefficients, w->ring);
+    if (is_variant_a(w)) {
+        ake15_noise_flood(w->coefficients, w->set, &w->noise);
+        ring_ntt64(out, w->coefficients, w->ring);
+    } else {
+        ake15_noise_wide(w->coefficients, w->set, &w->noise);
+        ring_ntt(out, w->coefficients, w->ring);
+    }
+}
+
+/* Turns r into z = s·challenge + r, and decides whether it hides the static key. Destroys f. */
+static bool shift_and_accept(ring_poly *r, ring_poly *f, const ring_poly *challenge,
+                             const ake15_private_key *own, ake15_workspace *w)
+{
+    if (is_variant_a(w)) {
+        ring_mul_add(r, own->s, challenge, 1, r, w->ring);
+        return true;
+    }
+    /* The key check keeps each growth far below q/2, except with probability 2^-100 over the
+     * challenge, so reducing it modulo q loses nothing. */
+    int64_t growth = ring_shift(r, own->s, challenge, w->ring);
+    growth += ring_shift(f, own->e, challenge, w->ring);
+    bool accepted = ake15_accept(growth, w->set, &w->noise);
+    /* A try succeeds with probability 1/M whatever the key, up to the set's defect δ. */
+    CT_PUBLIC(&accepted, sizeof accepted);
+    return accepted;
 }
 
 /* Draws shares until one is accepted, and leaves it packed in `share` and recorded in
@@ -49,14 +79,7 @@ static ake15_status make_share(uint8_t *share, ring_poly *z, ake15_transcript *t
             return status;
         }
 
-        /* r becomes z. The key check keeps each growth far below q/2, except with probability
-         * 2^-100 over the challenge, so reducing it modulo q loses nothing. */
-        int64_t growth = ring_shift(r, own->s, challenge, ring);
-        growth += ring_shift(f, own->e, challenge, ring);
-        bool accepted = ake15_accept(growth, w->set, &w->noise);
-        /* A try succeeds with probability 1/M whatever the key, up to the set's defect δ. */
-        CT_PUBLIC(&accepted, sizeof accepted);
-        if (accepted) {
+        if (shift_and_accept(r, f, challenge, own, w)) {
             /* The accepted share goes on the wire, and the transcript holds only its digest. */
             CT_PUBLIC(share, ring->packed_bytes);
             CT_PUBLIC(transcript, sizeof *transcript);
@@ -88,7 +111,9 @@ static ake15_status combine(const ring_poly *z, const ake15_transcript *transcri
         return status;
     }
     draw_wide(g, w);
-    ring_mul(g, challenge, g, ring);
+    if (!is_variant_a(w)) {
+        ring_mul(g, challenge, g, ring);
+    }
     ring_mul_add(k, peer->p, challenge, 1, k, ring);
     ring_mul_add(k, k, z, 2, g, ring);
     ring_inverse_ntt(k, ring);
@@ -98,17 +123,20 @@ static ake15_status combine(const ring_poly *z, const ake15_transcript *transcri
 static void derive_key(uint8_t key[AKE15_KEY_BYTES], const uint8_t *signal,
                        const ake15_transcript *transcript, ake15_workspace *w)
 {
-    uint8_t *bits = (uint8_t *)w->coefficients;
+    uint8_t *bits = w->coefficients;
 
     ring_key_bits(bits, ake15_workspace_poly(w, POLY_PEER_SHARE), signal, w->ring);
     ake15_h2(key, transcript, signal, bits, w->ring);
 }
 
-static bool binding_is_complete(const ake15_binding *binding)
+static ake15_status check_binding(const ake15_binding *binding, const ake15_set *set)
 {
-    return binding != NULL && binding->initiator_id != NULL && binding->initiator_id_len > 0 &&
-           binding->responder_id != NULL && binding->responder_id_len > 0 &&
-           (binding->session != NULL || binding->session_len == 0);
+    if (binding == NULL || binding->initiator_id == NULL || binding->initiator_id_len == 0 ||
+        binding->responder_id == NULL || binding->responder_id_len == 0 ||
+        (binding->session == NULL && binding->session_len > 0)) {
+        return AKE15_ERR_ARGUMENT;
+    }
+    return set->weakness == NULL || binding->allow_weak_set ? AKE15_OK : AKE15_ERR_WEAK_SET;
 }
 
 static ake15_status check_peer(const ake15_private_key *own, const ake15_public_key *peer)
@@ -158,7 +186,8 @@ ake15_status ake15_initiate(ake15_initiator **state, uint8_t *offer, size_t offe
         offer_len != ake15_offer_bytes(own->public_key.domain->set)) {
         return status;
     }
-    if (!binding_is_complete(binding)) {
+    status = check_binding(binding, own->public_key.domain->set);
+    if (status != AKE15_OK) {
         goto cleanup;
     }
     *state = initiator_new(own->public_key.domain, binding);
@@ -200,7 +229,8 @@ ake15_status ake15_respond(uint8_t key[AKE15_KEY_BYTES], uint8_t *reply, size_t 
         return status;
     }
     const ake15_domain *domain = own->public_key.domain;
-    if (offer == NULL || !binding_is_complete(binding)) {
+    status = offer != NULL ? check_binding(binding, domain->set) : AKE15_ERR_ARGUMENT;
+    if (status != AKE15_OK) {
         goto cleanup;
     }
     status = offer_len == ake15_offer_bytes(domain->set) ? check_peer(own, peer) : AKE15_ERR_LENGTH;

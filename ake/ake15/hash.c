@@ -10,46 +10,46 @@
 #define PROTOCOL_LABEL "aketls AKE15 v1"
 
 /* Every input has a length prefix, so no two lists of inputs share an encoding. */
-static void absorb(base_sha256_ctx *hash, const void *field, size_t len)
+static void absorb(ake15_sha2 *hash, const void *field, size_t len)
 {
     uint8_t prefix[8];
 
     store64_be(prefix, len);
-    base_sha256_update(hash, prefix, sizeof prefix);
+    ake15_sha2_update(hash, prefix, sizeof prefix);
     if (len > 0) {
-        base_sha256_update(hash, field, len);
+        ake15_sha2_update(hash, field, len);
     }
 }
 
-static void begin(base_sha256_ctx *hash, const ake15_set *set, const char *purpose)
+static void begin(ake15_sha2 *hash, const ake15_set *set, const char *purpose)
 {
-    base_sha256_init(hash);
+    ake15_sha2_init(hash, set->uses_sha384);
     absorb(hash, PROTOCOL_LABEL, strlen(PROTOCOL_LABEL));
     absorb(hash, set->name, strlen(set->name));
     absorb(hash, purpose, strlen(purpose));
 }
 
-/* The digest of `prefix` followed by a one-byte counter. */
-static void output_block(uint8_t block[BASE_SHA256_BYTES], const base_sha256_ctx *prefix,
-                         uint8_t counter)
+/* Writes the digest of `prefix` followed by a one-byte counter, and returns its length. */
+static size_t output_block(uint8_t *block, const ake15_sha2 *prefix, uint8_t counter)
 {
-    base_sha256_ctx hash = *prefix;
+    ake15_sha2 hash = *prefix;
 
     absorb(&hash, &counter, 1);
-    base_sha256_final(block, &hash);
+    return ake15_sha2_final(block, &hash);
 }
 
-static void output_stream(base_stream *stream, const base_sha256_ctx *prefix, uint8_t counter)
+/* SHA-256 fills the key. SHA-384 also fills the counter and the nonce. */
+static void output_stream(base_stream *stream, const ake15_sha2 *prefix, uint8_t counter)
 {
-    uint8_t seed[BASE_SHA256_BYTES];
+    uint8_t seed[BASE_STREAM_KEY_BYTES + BASE_STREAM_IV_BYTES] = {0};
 
     output_block(seed, prefix, counter);
-    base_stream_init(stream, BASE_STREAM_CHACHA20, seed, NULL);
+    base_stream_init(stream, BASE_STREAM_CHACHA20, seed, seed + BASE_STREAM_KEY_BYTES);
     base_wipe(seed, sizeof seed);
 }
 
 /* `first` is the role whose identity comes first. */
-static void begin_bound(base_sha256_ctx *hash, const ake15_set *set, const char *purpose,
+static void begin_bound(ake15_sha2 *hash, const ake15_set *set, const char *purpose,
                         ake15_role first, const ake15_binding *binding)
 {
     begin(hash, set, purpose);
@@ -67,6 +67,7 @@ void ake15_transcript_init(ake15_transcript *transcript, const ake15_set *set,
                            const ake15_binding *binding)
 {
     memset(transcript, 0, sizeof *transcript);
+    transcript->set = set;
     begin_bound(&transcript->c, set, "H1 c", AKE15_INITIATOR, binding);
     begin_bound(&transcript->d, set, "H1 d", AKE15_RESPONDER, binding);
     begin_bound(&transcript->key, set, "H2", AKE15_INITIATOR, binding);
@@ -76,26 +77,37 @@ void ake15_transcript_set_share(ake15_transcript *transcript, ake15_role role, c
                                 const ake_ring *ring)
 {
     ake15_digest *digest = role == AKE15_INITIATOR ? &transcript->x : &transcript->y;
-    const size_t half = ring->packed_bytes / 2;
+    const size_t len = ring->packed_bytes;
 
-    base_sha256_pair(digest->bytes, share, share + half, half);
+    if (transcript->set->uses_sha384) {
+        base_sha384_four(digest->bytes, share, len / 4);
+        digest->len = 4 * BASE_SHA384_BYTES;
+    } else {
+        base_sha256_pair(digest->bytes, share, share + len / 2, len / 2);
+        digest->len = 2 * BASE_SHA256_BYTES;
+    }
 }
 
 ake15_status ake15_h1(ring_poly *challenge, int32_t *scratch, const ake15_transcript *transcript,
                       ake15_role role, const ake_ring *ring)
 {
-    base_sha256_ctx hash = role == AKE15_INITIATOR ? transcript->c : transcript->d;
+    const ake15_set *set = transcript->set;
+    ake15_sha2 hash = role == AKE15_INITIATOR ? transcript->c : transcript->d;
     base_stream stream;
     bool invertible = false;
 
     if (role == AKE15_RESPONDER) {
-        absorb(&hash, &transcript->y, sizeof transcript->y);
+        absorb(&hash, transcript->y.bytes, transcript->y.len);
     }
-    absorb(&hash, &transcript->x, sizeof transcript->x);
+    absorb(&hash, transcript->x.bytes, transcript->x.len);
 
     for (unsigned counter = 0; !invertible && counter < AKE15_MAX_TRIES; counter++) {
         output_stream(&stream, &hash, (uint8_t)counter);
-        gauss_ct_challenge(scratch, ring->params.n, &stream);
+        if (set->flooding != NULL) {
+            set->flooding->challenge(scratch, set, &stream);
+        } else {
+            gauss_ct_challenge(scratch, ring->params.n, &stream);
+        }
         ring_ntt(challenge, scratch, ring);
         invertible = ring_invertible(challenge, ring);
         /* A function of a hash of the share, which no static secret enters. */
@@ -109,15 +121,16 @@ ake15_status ake15_h1(ring_poly *challenge, int32_t *scratch, const ake15_transc
 void ake15_h2(uint8_t key[AKE15_KEY_BYTES], const ake15_transcript *transcript, const uint8_t *w,
               const uint8_t *key_bits, const ake_ring *ring)
 {
-    base_sha256_ctx hash = transcript->key;
-    uint8_t blocks[2 * BASE_SHA256_BYTES];
+    ake15_sha2 hash = transcript->key;
+    uint8_t blocks[BASE_SHA256_BYTES + BASE_SHA384_BYTES];
 
-    absorb(&hash, &transcript->x, sizeof transcript->x);
-    absorb(&hash, &transcript->y, sizeof transcript->y);
+    absorb(&hash, transcript->x.bytes, transcript->x.len);
+    absorb(&hash, transcript->y.bytes, transcript->y.len);
     absorb(&hash, w, ring->params.n / 8);
     absorb(&hash, key_bits, ring->params.n / 8);
-    output_block(blocks, &hash, 0);
-    output_block(blocks + BASE_SHA256_BYTES, &hash, 1);
+    if (output_block(blocks, &hash, 0) < AKE15_KEY_BYTES) {
+        output_block(blocks + BASE_SHA256_BYTES, &hash, 1);
+    }
     memcpy(key, blocks, AKE15_KEY_BYTES);
     base_wipe(&hash, sizeof hash);
     base_wipe(blocks, sizeof blocks);
@@ -127,7 +140,7 @@ void ake15_h2(uint8_t key[AKE15_KEY_BYTES], const ake15_transcript *transcript, 
 bool ake15_expand_a(ring_poly *a, const ake15_set *set, const ake_ring *ring)
 {
     uint8_t *packed = malloc(ring->packed_bytes);
-    base_sha256_ctx hash;
+    ake15_sha2 hash;
     base_stream stream;
 
     if (packed == NULL) {

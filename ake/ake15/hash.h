@@ -4,21 +4,24 @@
 #define AKE15_HASH_H
 
 #include "ake15/set.h"
-#include "base/sha256.h"
+#include "ake15/sha2.h"
 
 #ifdef __cplusplus
 extern "C" {
 #endif
 
-/* Stands for a packed polynomial in every later hash: the digests of its two halves. */
+/* Stands for a packed polynomial in every later hash: the SHA-256 of each half, or the SHA-384
+ * of each quarter. */
 typedef struct {
-    uint8_t bytes[2 * BASE_SHA256_BYTES];
+    uint8_t bytes[4 * BASE_SHA384_BYTES];
+    size_t len;
 } ake15_digest;
 
 /* The public inputs of one exchange's hashes. */
 typedef struct {
+    const ake15_set *set;
     /* Hashes that have absorbed their label and the binding. */
-    base_sha256_ctx c, d, key;
+    ake15_sha2 c, d, key;
     ake15_digest x, y;
 } ake15_transcript;
 
@@ -31,8 +34,8 @@ void ake15_transcript_init(ake15_transcript *transcript, const ake15_set *set,
 void ake15_transcript_set_share(ake15_transcript *transcript, ake15_role role, const uint8_t *share,
                                 const ake_ring *ring);
 
-/* H1: the challenge of `role`, which is c = H1(i, j, x) or d = H1(j, i, y, x). Constant time, since
- * a rejected share is secret. Overwrites the n values of `scratch`. */
+/* H1: the challenge of `role`, which is c = H1(i, j, x) or d = H1(j, i, y, x). Constant time in
+ * variant B, since a rejected share is secret. Overwrites the n values of `scratch`. */
 AKE15_MUST_USE ake15_status ake15_h1(ring_poly *challenge, int32_t *scratch,
                                      const ake15_transcript *transcript, ake15_role role,
                                      const ake_ring *ring);

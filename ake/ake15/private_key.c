@@ -43,10 +43,12 @@ static ake15_status end(ake15_private_key **key, ake15_workspace *w, ake15_statu
 
 static void transform(ring_poly *out, const int8_t *coefficients, ake15_workspace *w)
 {
+    int32_t *widened = w->coefficients;
+
     for (size_t i = 0; i < w->ring->params.n; i++) {
-        w->coefficients[i] = (int32_t)coefficients[i];
+        widened[i] = (int32_t)coefficients[i];
     }
-    ring_ntt(out, w->coefficients, w->ring);
+    ring_ntt(out, widened, w->ring);
 }
 
 /* Checks `key->encoded` and derives the rest of the key from it. */
@@ -55,7 +57,7 @@ static ake15_status prepare(ake15_private_key *key, ake15_workspace *w)
     const ake_ring *ring = w->ring;
     void *scratch = ake15_workspace_poly(w, 0);
 
-    bool passed = ake15_key_check(scratch, key->encoded, w->set);
+    bool passed = w->set->flooding != NULL || ake15_key_check(scratch, key->encoded, w->set);
     /* Every key in use has passed, and one that fails is discarded. */
     CT_PUBLIC(&passed, sizeof passed);
     if (!passed) {
@@ -74,9 +76,11 @@ static ake15_status prepare(ake15_private_key *key, ake15_workspace *w)
 
 static void draw(int8_t *out, ake15_workspace *w)
 {
-    ake15_noise_narrow(w->coefficients, w->set, &w->noise);
+    int32_t *drawn = w->coefficients;
+
+    ake15_noise_narrow(drawn, w->set, &w->noise);
     for (size_t i = 0; i < w->ring->params.n; i++) {
-        out[i] = (int8_t)w->coefficients[i];
+        out[i] = (int8_t)drawn[i];
     }
 }
 

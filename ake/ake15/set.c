@@ -1,4 +1,4 @@
-/* The parameter sets, and the domain that is built once for each. */
+/* Finding and describing a parameter set, and the domain that is built once for each. */
 #include "ake15/set.h"
 
 #include <pthread.h>
@@ -7,34 +7,19 @@
 #include <string.h>
 
 #include "ake15/hash.h"
+#include "ake15/set_table.h"
 #include "base/cpu.h"
-
-static const ake15_set sets[] = {
-    {
-        .id = 1,
-        .name = "ake2048",
-        .ring = {.n = 2048, .bits = 50, .q = ((u128)1 << 50) - 16383, .psi = 1080667890455},
-        .wide = &gauss_ct_wide_ake2048,
-        .mu = 37,
-        .h = 43,
-        .log_m = (int64_t)262 << 35,
-        .max_norm = 47274,
-        .max_correlation = 1230000000,
-    },
-};
-
-#define SET_COUNT (sizeof sets / sizeof sets[0])
 
 const ake15_set *ake15_set_by_index(size_t index)
 {
-    return index < SET_COUNT ? &sets[index] : NULL;
+    return index < AKE15_SET_COUNT ? &ake15_sets[index] : NULL;
 }
 
 const ake15_set *ake15_set_by_id(uint16_t id)
 {
-    for (size_t i = 0; i < SET_COUNT; i++) {
-        if (sets[i].id == id) {
-            return &sets[i];
+    for (size_t i = 0; i < AKE15_SET_COUNT; i++) {
+        if (ake15_sets[i].id == id) {
+            return &ake15_sets[i];
         }
     }
     return NULL;
@@ -42,9 +27,9 @@ const ake15_set *ake15_set_by_id(uint16_t id)
 
 const ake15_set *ake15_set_by_name(const char *name)
 {
-    for (size_t i = 0; name != NULL && i < SET_COUNT; i++) {
-        if (strcmp(sets[i].name, name) == 0) {
-            return &sets[i];
+    for (size_t i = 0; name != NULL && i < AKE15_SET_COUNT; i++) {
+        if (strcmp(ake15_sets[i].name, name) == 0) {
+            return &ake15_sets[i];
         }
     }
     return NULL;
@@ -58,6 +43,21 @@ uint16_t ake15_set_id(const ake15_set *set)
 const char *ake15_set_name(const ake15_set *set)
 {
     return set->name;
+}
+
+unsigned ake15_set_strength(const ake15_set *set)
+{
+    return set->strength;
+}
+
+const char *ake15_set_weakness(const ake15_set *set)
+{
+    return set->weakness;
+}
+
+size_t ake15_set_hash_bytes(const ake15_set *set)
+{
+    return set->uses_sha384 ? BASE_SHA384_BYTES : BASE_SHA256_BYTES;
 }
 
 size_t ake15_public_key_bytes(const ake15_set *set)
@@ -83,6 +83,9 @@ size_t ake15_reply_bytes(const ake15_set *set)
 static bool build_domain(ake15_domain *domain, const ake15_set *set)
 {
     domain->set = set;
+    if (set->flooding != NULL && !set->flooding->prepare(set)) {
+        return false;
+    }
     if (!ake_ring_init(&domain->ring, &set->ring, ake_ring_best_backend(&set->ring))) {
         return false;
     }
@@ -98,9 +101,9 @@ static bool build_domain(ake15_domain *domain, const ake15_set *set)
 ake15_status ake15_domain_of(const ake15_domain **domain, const ake15_set *set)
 {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    static ake15_domain domains[SET_COUNT];
-    static atomic_bool built[SET_COUNT];
-    const size_t i = (size_t)(set - sets);
+    static ake15_domain domains[AKE15_SET_COUNT];
+    static atomic_bool built[AKE15_SET_COUNT];
+    const size_t i = (size_t)(set - ake15_sets);
 
     if (!base_cpu_rounds_to_nearest()) {
         return AKE15_ERR_ROUNDING;

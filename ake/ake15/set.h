@@ -10,16 +10,34 @@
 extern "C" {
 #endif
 
-#define AKE15_MAX_N 4096
-
 /* Bounds every retry loop. No draw fails with probability much above 1/2, so an honest generator
  * never gets this far. */
 #define AKE15_MAX_TRIES 256
 
+/* The samplers of a set on the protocol's first form, variant A. It has neither accept test nor key
+ * check, and relies on noise that floods the static key. Each function draws n coefficients. */
+typedef struct {
+    /* Builds the tables, with the domain. Returns false if memory runs out. */
+    bool (*prepare)(const ake15_set *set);
+    void (*narrow)(int32_t *out, const ake15_set *set, base_stream *stream);
+    void (*challenge)(int32_t *out, const ake15_set *set, base_stream *stream);
+    void (*flood)(int64_t *out, const ake15_set *set, base_stream *stream);
+} ake15_flooding;
+
 struct ake15_set {
     uint16_t id;
     const char *name;
+    unsigned strength;
+    const char *weakness;
     ring_params ring;
+    bool uses_sha384;
+
+    /* Variant A, and NULL otherwise. Challenges are D[gamma_k], and ephemeral secrets
+     * D[2^beta_log2_k]. */
+    const ake15_flooding *flooding;
+    unsigned gamma_k, beta_log2_k;
+
+    /* The rest is for variant B. */
 
     /* Ephemeral secrets are D[k] with 1/k² = mu/2^h. */
     const gauss_ct_wide_table *wide;

@@ -29,6 +29,8 @@ const char *ake15_status_string(ake15_status status)
         return "too many candidates were rejected";
     case AKE15_ERR_ROUNDING:
         return "the floating-point rounding mode is not round-to-nearest";
+    case AKE15_ERR_WEAK_SET:
+        return "the parameter set is weak and has not been allowed";
     }
     return "unknown status";
 }

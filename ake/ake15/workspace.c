@@ -41,8 +41,9 @@ ake15_status ake15_workspace_new(ake15_workspace **workspace, const ake15_domain
     w->ring = ring;
     w->a = domain->a;
     w->polys = polys;
-    w->coefficients = (int32_t *)ake15_workspace_poly(w, poly_count);
-    w->bytes = (size_t)((uint8_t *)(w->coefficients + ring->params.n) - (uint8_t *)w);
+    w->coefficients = ake15_workspace_poly(w, poly_count);
+    w->bytes = (size_t)((uint8_t *)w->coefficients - (uint8_t *)w) +
+               ring->params.n * (w->set->flooding != NULL ? sizeof(int64_t) : sizeof(int32_t));
     *workspace = w;
     return AKE15_OK;
 }

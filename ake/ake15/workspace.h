@@ -13,8 +13,8 @@ typedef struct {
     const ake15_set *set;
     const ake_ring *ring;
     const ring_poly *a;
-    ake15_noise noise;     /* not yet seeded */
-    int32_t *coefficients; /* n of them */
+    ake15_noise noise;  /* not yet seeded */
+    void *coefficients; /* n of int32_t, or of int64_t in variant A */
     void *polys;
     size_t bytes;
 } ake15_workspace;

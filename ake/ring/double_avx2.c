@@ -146,6 +146,16 @@ static ring_validity unpack_vartime(ring_poly *out, const uint8_t *in, const ake
     return _mm256_testz_si256(any, any) ? RING_ZERO : RING_VALID;
 }
 
+static void centre(int64_t *out, const ring_poly *poly, const ake_ring *ring)
+{
+    const vec_modulus m = vec_modulus_of(ring);
+    const __m256d *v = (const __m256d *)poly;
+
+    for (size_t i = 0, vectors = ring->params.n / 4; i < vectors; i++) {
+        _mm256_storeu_si256((__m256i *)out + i, vec_to_integer(vec_reduce(v[i], m)));
+    }
+}
+
 KERNEL_INLINE int signal_nibble(__m256d v, __m256d quarter, vec_modulus m)
 {
     return _mm256_movemask_pd(_mm256_cmp_pd(vec_abs(vec_reduce(v, m)), quarter, _CMP_GT_OQ));
@@ -192,6 +202,7 @@ const ring_backend ake_ring_avx2 = {
     .invertible = invertible,
     .pack = pack,
     .unpack_vartime = unpack_vartime,
+    .centre = centre,
     .signal = signal_bits,
     .key_bits = key_bits,
 };

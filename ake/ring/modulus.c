@@ -24,9 +24,8 @@ uint64_t ake_mod_twiddle_vartime(size_t k, const ring_params *params, const modu
 {
     uint64_t result = 1, square = (uint64_t)params->psi;
 
-    /* The top bit of k is the bottom bit of the exponent. */
-    for (size_t bit = params->n / 2; bit > 0; bit /= 2) {
-        if (k & bit) {
+    for (size_t exponent = ring_reverse_bits(k, params->n); exponent > 0; exponent /= 2) {
+        if (exponent % 2 == 1) {
             result = mod_mul_add(result, square, 0, m);
         }
         square = mod_mul_add(square, square, 0, m);

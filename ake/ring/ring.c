@@ -13,7 +13,10 @@ const ring_backend *ake_ring_best_backend(const ring_params *params)
         return &ake_ring_avx2;
     }
 #endif
-    return ake_ring_word.supports(params) ? &ake_ring_word : NULL;
+    if (ake_ring_word.supports(params)) {
+        return &ake_ring_word;
+    }
+    return ake_ring_two_words.supports(params) ? &ake_ring_two_words : NULL;
 }
 
 bool ake_ring_init(ake_ring *ring, const ring_params *params, const ring_backend *backend)

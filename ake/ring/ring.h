@@ -42,7 +42,8 @@ typedef struct {
 
 typedef enum { RING_VALID, RING_UNREDUCED, RING_ZERO } ring_validity;
 
-/* The wrappers below document each kernel. */
+/* The wrappers below document each kernel. A back end leaves out, as NULL, those that no ring of
+ * its size is asked for. */
 struct ring_backend {
     size_t value_bytes;
     bool (*supports)(const ring_params *params);
@@ -50,6 +51,7 @@ struct ring_backend {
     void *(*make_tables)(const ring_params *params);
 
     void (*ntt)(ring_poly *out, const int32_t *coefficients, const ake_ring *ring);
+    void (*ntt64)(ring_poly *out, const int64_t *coefficients, const ake_ring *ring);
     void (*inverse_ntt)(ring_poly *poly, const ake_ring *ring);
     void (*mul)(ring_poly *out, const ring_poly *a, const ring_poly *b, const ake_ring *ring);
     void (*mul_add)(ring_poly *out, const ring_poly *a, const ring_poly *b, unsigned k,
@@ -58,12 +60,15 @@ struct ring_backend {
     bool (*invertible)(const ring_poly *poly, const ake_ring *ring);
     void (*pack)(uint8_t *out, const ring_poly *poly, const ake_ring *ring);
     ring_validity (*unpack_vartime)(ring_poly *out, const uint8_t *in, const ake_ring *ring);
+    void (*centre)(int64_t *out, const ring_poly *poly, const ake_ring *ring);
     void (*signal)(uint8_t *w, const ring_poly *poly, const ake_ring *ring);
     void (*key_bits)(uint8_t *bits, const ring_poly *poly, const uint8_t *w, const ake_ring *ring);
 };
 
 /* One 64-bit word a value, for q < 2^58. */
 extern const ring_backend ake_ring_word;
+/* Two words a value, for a q of 57 to 125 bits just below a power of two. */
+extern const ring_backend ake_ring_two_words;
 /* Doubles with AVX2 and FMA, for a q just below 2^50. x86-64 only. */
 extern const ring_backend ake_ring_avx2;
 
@@ -80,19 +85,36 @@ static inline ring_poly *ring_poly_at(void *array, size_t index, const ake_ring 
     return (ring_poly *)((uint8_t *)array + index * ring->poly_bytes);
 }
 
+/* rev(index), for a ring of n values. */
+static inline size_t ring_reverse_bits(size_t index, size_t n)
+{
+    size_t reversed = 0;
+
+    for (; n > 1; n /= 2, index /= 2) {
+        reversed = 2 * reversed + index % 2;
+    }
+    return reversed;
+}
+
 /* Transforms n coefficients, each of magnitude below q. */
 static inline void ring_ntt(ring_poly *out, const int32_t *coefficients, const ake_ring *ring)
 {
     ring->backend->ntt(out, coefficients, ring);
 }
 
-/* Leaves `poly` in coefficient form, for ring_signal, ring_key_bits and ring_pack. */
+/* The same for wider coefficients. Not in the AVX2 back end. */
+static inline void ring_ntt64(ring_poly *out, const int64_t *coefficients, const ake_ring *ring)
+{
+    ring->backend->ntt64(out, coefficients, ring);
+}
+
+/* Leaves `poly` in coefficient form, for ring_centre, ring_signal, ring_key_bits and ring_pack. */
 static inline void ring_inverse_ntt(ring_poly *poly, const ake_ring *ring)
 {
     ring->backend->inverse_ntt(poly, ring);
 }
 
-/* out = a·b */
+/* out = a·b. Not in the two-word back end, like ring_shift and ring_centre. */
 static inline void ring_mul(ring_poly *out, const ring_poly *a, const ring_poly *b,
                             const ake_ring *ring)
 {
@@ -136,6 +158,12 @@ static inline ring_validity ring_unpack_vartime(ring_poly *out, const uint8_t *i
                                                 const ake_ring *ring)
 {
     return ring->backend->unpack_vartime(out, in, ring);
+}
+
+/* Writes cen of each of the n coefficients. */
+static inline void ring_centre(int64_t *out, const ring_poly *poly, const ake_ring *ring)
+{
+    ring->backend->centre(out, poly, ring);
 }
 
 /* Cha of each coefficient v, as n bits: 1 if |cen(v)| > (q-1)/4. */

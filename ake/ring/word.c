@@ -1,8 +1,7 @@
 /* The portable back end for q < 2^58. Between kernels each value is a uint64_t in [0, q). */
 #include <stdlib.h>
-#include <string.h>
 
-#include "base/bytes.h"
+#include "ring/bits.h"
 #include "ring/modulus.h"
 #include "ring/ring.h"
 
@@ -36,31 +35,69 @@ static void *make_tables(const ring_params *params)
     return tables;
 }
 
-static void ntt(ring_poly *out, const int32_t *coefficients, const ake_ring *ring)
+/* (x, y) <- (x + w·y, x - w·y), each at most 2q above x. */
+static inline void butterfly(uint64_t *x, uint64_t *y, mod_constant w, uint64_t q)
+{
+    const uint64_t t = mod_mul_lazy(*y, w, q);
+    *y = *x + 2 * q - t;
+    *x += t;
+}
+
+/* Transforms values below 2q, two layers at a time. They stay below 26q < 2^63. */
+static void transform(uint64_t *v, const ake_ring *ring)
 {
     const mod_constant *twiddles = ((const word_tables *)ring->tables)->twiddles;
     const modulus m = modulus_of(ring);
     const size_t n = ring->params.n;
-    uint64_t *v = (uint64_t *)out;
+    size_t blocks = 1;
 
-    for (size_t i = 0; i < n; i++) {
-        v[i] = m.q + (uint64_t)(int64_t)coefficients[i];
+    if (__builtin_ctzll(n) % 2 == 1) {
+        for (size_t i = 0; i < n / 2; i++) {
+            butterfly(&v[i], &v[i + n / 2], twiddles[1], m.q);
+        }
+        blocks = 2;
     }
-    /* Values start below 2q and gain at most 2q a layer, so they stay below 26q < 2^63. */
-    size_t k = 1;
-    for (size_t half = n / 2; half > 0; half /= 2) {
-        for (uint64_t *block = v; block < v + n; block += 2 * half) {
-            const mod_constant w = twiddles[k++];
-            for (size_t i = 0; i < half; i++) {
-                uint64_t x = block[i], t = mod_mul_lazy(block[i + half], w, m.q);
-                block[i] = x + t;
-                block[i + half] = x + 2 * m.q - t;
+    for (size_t stride = n / 4 / blocks; stride > 0; stride /= 4, blocks *= 4) {
+        uint64_t *p = v;
+        for (size_t k = blocks; k < 2 * blocks; k++, p += 3 * stride) {
+            for (const uint64_t *end = p + stride; p < end; p++) {
+                uint64_t a = p[0], b = p[stride], c = p[2 * stride], d = p[3 * stride];
+                butterfly(&a, &c, twiddles[k], m.q);
+                butterfly(&b, &d, twiddles[k], m.q);
+                butterfly(&a, &b, twiddles[2 * k], m.q);
+                butterfly(&c, &d, twiddles[2 * k + 1], m.q);
+                p[0] = a;
+                p[stride] = b;
+                p[2 * stride] = c;
+                p[3 * stride] = d;
             }
         }
     }
     for (size_t i = 0; i < n; i++) {
-        v[i] = mod_mul_constant(v[i], m.one, m.q);
+        v[i] = mod_mul_constant(v[i], (mod_constant){1, m.one.quotient}, m.q);
     }
+}
+
+static void ntt(ring_poly *out, const int32_t *coefficients, const ake_ring *ring)
+{
+    const uint64_t q = (uint64_t)ring->params.q;
+    uint64_t *v = (uint64_t *)out;
+
+    for (size_t i = 0, n = ring->params.n; i < n; i++) {
+        v[i] = q + (uint64_t)(int64_t)coefficients[i];
+    }
+    transform(v, ring);
+}
+
+static void ntt64(ring_poly *out, const int64_t *coefficients, const ake_ring *ring)
+{
+    const uint64_t q = (uint64_t)ring->params.q;
+    uint64_t *v = (uint64_t *)out;
+
+    for (size_t i = 0, n = ring->params.n; i < n; i++) {
+        v[i] = q + (uint64_t)coefficients[i];
+    }
+    transform(v, ring);
 }
 
 static void inverse_ntt(ring_poly *poly, const ake_ring *ring)
@@ -145,54 +182,37 @@ static void pack(uint8_t *out, const ring_poly *poly, const ake_ring *ring)
 {
     const uint64_t *v = (const uint64_t *)poly;
     const unsigned bits = ring->params.bits;
-    uint64_t word = 0;
-    unsigned used = 0;
+    bit_writer writer = {.out = out};
 
     for (size_t i = 0, n = ring->params.n; i < n; i++) {
-        word |= v[i] << used;
-        used += bits;
-        if (used >= 64) {
-            store64_le(out, word);
-            out += 8;
-            used -= 64;
-            word = v[i] >> (bits - used);
-        }
+        write_bits(&writer, v[i], bits);
     }
-    memcpy(out, &word, used / 8);
+    finish_bits(&writer);
 }
 
 static ring_validity unpack_vartime(ring_poly *out, const uint8_t *in, const ake_ring *ring)
 {
     const unsigned bits = ring->params.bits;
-    const uint64_t q = (uint64_t)ring->params.q, mask = ((uint64_t)1 << bits) - 1;
-    const uint8_t *end = in + ring->packed_bytes;
-    uint64_t *v = (uint64_t *)out;
-    uint64_t word = 0, any = 0, borrows = 0;
-    unsigned left = 0;
+    const uint64_t q = (uint64_t)ring->params.q;
+    bit_reader reader = {.in = in, .end = in + ring->packed_bytes};
+    uint64_t *v = (uint64_t *)out, any = 0, borrows = 0;
 
     for (size_t i = 0, n = ring->params.n; i < n; i++) {
-        uint64_t value = word;
-        if (left >= bits) {
-            word >>= bits;
-            left -= bits;
-        } else {
-            if (end - in >= 8) {
-                word = load64_le(in);
-                in += 8;
-            } else {
-                word = 0;
-                memcpy(&word, in, (size_t)(end - in));
-            }
-            value |= word << left;
-            word >>= bits - left;
-            left += 64 - bits;
-        }
-        value &= mask;
+        const uint64_t value = read_bits(&reader, bits);
         v[i] = value;
         any |= value;
         borrows |= q - 1 - value;
     }
     return borrows >> 63 ? RING_UNREDUCED : any == 0 ? RING_ZERO : RING_VALID;
+}
+
+static void centre(int64_t *out, const ring_poly *poly, const ake_ring *ring)
+{
+    const uint64_t *v = (const uint64_t *)poly, q = (uint64_t)ring->params.q;
+
+    for (size_t i = 0, n = ring->params.n; i < n; i++) {
+        out[i] = mod_centre(v[i], q);
+    }
 }
 
 static void signal_bits(uint8_t *w, const ring_poly *poly, const ake_ring *ring)
@@ -230,6 +250,7 @@ const ring_backend ake_ring_word = {
     .supports = supports,
     .make_tables = make_tables,
     .ntt = ntt,
+    .ntt64 = ntt64,
     .inverse_ntt = inverse_ntt,
     .mul = mul,
     .mul_add = mul_add,
@@ -237,6 +258,7 @@ const ring_backend ake_ring_word = {
     .invertible = invertible,
     .pack = pack,
     .unpack_vartime = unpack_vartime,
+    .centre = centre,
     .signal = signal_bits,
     .key_bits = key_bits,
 };

@@ -58,12 +58,13 @@ struct Party {
     const ake15_private_key *own;
     const ake15_public_key *peer;
     Bytes initiator_id{'i'}, responder_id{'j'}, session{'s'};
+    bool allow_weak_set = true;
     SessionKey key{};
 
     ake15_binding binding() const
     {
-        return {initiator_id.data(), initiator_id.size(), responder_id.data(),
-                responder_id.size(), session.data(),      session.size()};
+        return {initiator_id.data(), initiator_id.size(), responder_id.data(), responder_id.size(),
+                session.data(),      session.size(),      allow_weak_set};
     }
 };
 

@@ -3,7 +3,7 @@
 
 from decimal import Decimal, getcontext
 
-FRACTION_BITS = 43  # the largest h of any set
+FRACTION_BITS = 46  # the largest h of any set
 INTEGER_BITS = 7
 
 

@@ -62,8 +62,8 @@ Bytes respond(Pair &pair, Bytes &reply)
     Bytes server = cast().server->fingerprint(), client = cast().client->fingerprint();
     Bytes session =
         random_of(pair.client.sent[client_hello]) + random_of(pair.server.sent[server_hello]);
-    ake15_binding binding = {server.data(), server.size(),  client.data(),
-                             client.size(), session.data(), session.size()};
+    ake15_binding binding = {server.data(),  server.size(),  client.data(), client.size(),
+                             session.data(), session.size(), false};
     const Bytes &offer = pair.server.sent[MBEDTLS_SSL_HS_SERVER_KEY_EXCHANGE];
     Bytes premaster(AKE15_KEY_BYTES);
     EXPECT_EQ(ake15_respond(premaster.data(), reply.data(), reply.size(), own, peer, &binding,

@@ -38,6 +38,11 @@ static inline uint32_t load32_be(const uint8_t *in)
     return __builtin_bswap32(load32_le(in));
 }
 
+static inline uint64_t load64_be(const uint8_t *in)
+{
+    return __builtin_bswap64(load64_le(in));
+}
+
 static inline void store32_be(uint8_t *out, uint32_t value)
 {
     store32_le(out, __builtin_bswap32(value));

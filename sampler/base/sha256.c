@@ -1,9 +1,9 @@
-/* SHA-256's buffering and padding, and the choice of compression function. */
+/* SHA-256 on the best compression function for this CPU. */
 #include "base/sha256.h"
 
 #include <string.h>
 
-#include "base/bytes.h"
+#include "base/block_buffer.h"
 #include "base/cpu.h"
 #include "base/sha256_kernels.h"
 #include "base/wipe.h"
@@ -37,22 +37,6 @@ static void blocks_pair(uint32_t states[2][8], const uint8_t *first, const uint8
     base_sha256_blocks_portable(states[1], second, count);
 }
 
-/* Builds a message's last blocks from the `total_bytes % BLOCK` bytes at `rest`. Returns how many
- * blocks that makes. */
-static size_t pad(uint8_t last[2 * BLOCK], const uint8_t *rest, uint64_t total_bytes)
-{
-    size_t len = total_bytes % BLOCK;
-    size_t count = len + 1 + 8 <= BLOCK ? 1 : 2;
-
-    memset(last, 0, 2 * BLOCK);
-    if (len > 0) {
-        memcpy(last, rest, len);
-    }
-    last[len] = 0x80;
-    store64_be(last + count * BLOCK - 8, total_bytes * 8);
-    return count;
-}
-
 static void store_digest(uint8_t digest[BASE_SHA256_BYTES], const uint32_t state[8])
 {
     for (int i = 0; i < 8; i++) {
@@ -66,36 +50,21 @@ void base_sha256_init(base_sha256_ctx *ctx)
     ctx->total_bytes = 0;
 }
 
+static void compress(void *state, const uint8_t *blocks, size_t count)
+{
+    base_sha256_blocks(state, blocks, count);
+}
+
 void base_sha256_update(base_sha256_ctx *ctx, const uint8_t *data, size_t len)
 {
-    size_t pending = ctx->total_bytes % BLOCK;
-
-    if (len == 0) {
-        return;
-    }
-    ctx->total_bytes += len;
-    if (pending > 0) {
-        size_t taken = len < BLOCK - pending ? len : BLOCK - pending;
-
-        memcpy(ctx->pending + pending, data, taken);
-        if (pending + taken < BLOCK) {
-            return;
-        }
-        base_sha256_blocks(ctx->state, ctx->pending, 1);
-        data += taken;
-        len -= taken;
-    }
-    if (len >= BLOCK) {
-        base_sha256_blocks(ctx->state, data, len / BLOCK);
-    }
-    memcpy(ctx->pending, data + len - len % BLOCK, len % BLOCK);
+    buffer_blocks(ctx->state, ctx->pending, &ctx->total_bytes, data, len, BLOCK, compress);
 }
 
 void base_sha256_final(uint8_t digest[BASE_SHA256_BYTES], base_sha256_ctx *ctx)
 {
     uint8_t last[2 * BLOCK];
 
-    base_sha256_blocks(ctx->state, last, pad(last, ctx->pending, ctx->total_bytes));
+    base_sha256_blocks(ctx->state, last, pad_blocks(last, ctx->pending, ctx->total_bytes, BLOCK));
     store_digest(digest, ctx->state);
     base_wipe(last, sizeof last);
     base_wipe(ctx, sizeof *ctx);
@@ -123,8 +92,8 @@ void base_sha256_pair(uint8_t digests[2 * BASE_SHA256_BYTES], const uint8_t *fir
         first += len - len % BLOCK;
         second += len - len % BLOCK;
     }
-    size_t count = pad(last[0], first, len);
-    pad(last[1], second, len);
+    size_t count = pad_blocks(last[0], first, len, BLOCK);
+    pad_blocks(last[1], second, len, BLOCK);
     blocks_pair(states, last[0], last[1], count);
 
     store_digest(digests, states[0]);

@@ -51,6 +51,24 @@ const gauss_ct_wide_table gauss_ct_wide_ake2048 = {
     },
 };
 
+/* C = 0.474060 */
+const gauss_ct_wide_table gauss_ct_wide_ake4096 = {
+    .strip_bits = 21,
+    .uniform_step = 0x1p-106,
+    .exponent_scale = -0x7p-46,
+    .polynomial = {
+        0x1.e570000000000p-2, 0x1.507ac952fcec6p-2, 0x1.d275b6c1944c8p-4,
+        0x1.af19b499c23b9p-6, 0x1.2ad0e7ad63dfdp-8, 0x1.4b65c86fdeec2p-11,
+        0x1.3246c2849a8e0p-14, 0x1.e53e0f92a6ecap-18, 0x1.505850b9d1fdfp-21,
+        0x1.9fb6700aa467bp-25, 0x1.cccf3ba05b055p-29,
+    },
+    .strips = {
+        0x3fe0d440, 0x3fc681c1, 0x3fa1ddc2, 0x3f703243, 0x3f306ac4, 0x3ee26505, 0x3e86a486,
+        0x3e1e8407, 0x3da67988, 0x3d221249, 0x3c8fb68a, 0x3bee5b0b, 0x3b3fb14c, 0x3a820b0d,
+        0x39b6678e, 0x0000000f, 0x0000000f, 0x0000000f, 0x0000000f, 0x0000000f,
+    },
+};
+
 const uint32_t gauss_wide_set_bits[256] = {
     0x00000000, 0x00000000, 0x00000001, 0x00000010, 0x00000002, 0x00000020, 0x00000021, 0x00000210,
     0x00000003, 0x00000030, 0x00000031, 0x00000310, 0x00000032, 0x00000320, 0x00000321, 0x00003210,

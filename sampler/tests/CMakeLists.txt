@@ -1,7 +1,7 @@
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 
 aketls_gtest(base_test
-  SOURCES platform_test.cpp sha256_test.cpp stream_test.cpp
+  SOURCES platform_test.cpp sha256_test.cpp sha384_test.cpp stream_test.cpp
   LIBRARIES aketls_base OpenSSL::Crypto)
 # These reach the kernels that neither the tuned nor the portable run chooses.
 foreach(setting no-vaes no-aes no-avx2,no-sha no-such-word)

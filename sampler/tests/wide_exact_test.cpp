@@ -13,42 +13,60 @@
 namespace
 {
 
-constexpr int strip_bits = 18, uniform_bits = 109;
-constexpr int32_t strip_width = 1 << strip_bits;
-const double sigma = std::sqrt(0x1p43 / 37 / (2 * std::log(2)));
+// D[k] for 1/k² = mu/2^h, with what its table is expected to achieve.
+struct Width {
+    const gauss_ct_wide_table &table;
+    int64_t mu;
+    int h, strips;
+    double acceptance, log2_missing;
+    double core_sigmas, gapless_sigmas;
 
-double rough_weight(int64_t z)
-{
-    return std::exp2(static_cast<double>(z * z) * -0x25p-43);
-}
+    double sigma() const { return std::sqrt(std::ldexp(1, h) / (2.0 * mu * std::log(2))); }
+    double rough_weight(int64_t z) const
+    {
+        return std::exp2(-std::ldexp(static_cast<double>(mu * z * z), -h));
+    }
+};
 
-// 2^(-37z²/2^43), as a product of one MPFR power for each ten bits of the exponent.
-Real exact_weight(int64_t z)
+const Width ake2048{gauss_ct_wide_ake2048, 37, 43, 20, 0.798, -106.5, 9.3, 12.15};
+// Its wider strips leave U three bits fewer, which shows in the far tail.
+const Width ake4096{gauss_ct_wide_ake4096, 7, 46, 16, 0.764, -104, 9.0, 12.0};
+
+// 2^(-mu·z²/2^h), as a product of one MPFR power for each eleven bits of the exponent.
+class ExactWeight
 {
-    static const auto powers = [] {
-        std::array<std::vector<Real>, 5> result;
+public:
+    explicit ExactWeight(const Width &width) : mu_(width.mu)
+    {
         for (int place = 0; place < 5; place++) {
-            for (int digit = 0; digit < 1024; digit++) {
-                result[place].push_back(Real::exp2(-std::ldexp(digit, 10 * place - 43)));
+            for (int digit = 0; digit < 2048; digit++) {
+                powers_[place].push_back(Real::exp2(-std::ldexp(digit, 11 * place - width.h)));
             }
         }
-        return result;
-    }();
-    const int64_t e = 37 * z * z;
-    return powers[0][e & 1023] * powers[1][e >> 10 & 1023] * powers[2][e >> 20 & 1023] *
-           powers[3][e >> 30 & 1023] * powers[4].at(e >> 40);
-}
+    }
+
+    Real operator()(int64_t z) const
+    {
+        const int64_t e = mu_ * z * z;
+        return powers_[0][e & 2047] * powers_[1][e >> 11 & 2047] * powers_[2][e >> 22 & 2047] *
+               powers_[3][e >> 33 & 2047] * powers_[4].at(e >> 44);
+    }
+
+private:
+    int64_t mu_;
+    std::array<std::vector<Real>, 5> powers_;
+};
 
 class Counter
 {
 public:
-    explicit Counter(const gauss_ct_wide_table &table) : table_(table)
+    Counter(const Width &width, const gauss_ct_wide_table &table) : width_(width), table_(table)
     {
-        for (int x = 0; x < GAUSS_WIDE_STRIPS - 1; x++) {
+        for (int x = 0; x < width.strips - 1; x++) {
             u128 outside = strip_start(table, x + 1), inside = strip_start(table, x);
             while (inside - outside > 1) {
                 const u128 middle = outside + (inside - outside) / 2;
-                (yields(kernels_, {x * strip_width}, {middle})[0] ? inside : outside) = middle;
+                (yields(kernels_, {x * strip_width_}, {middle})[0] ? inside : outside) = middle;
             }
             starts_[x] = inside;
         }
@@ -58,7 +76,7 @@ public:
     std::vector<u128> count(const Samples &candidates, int x) const
     {
         const size_t size = candidates.size();
-        const u128 start = starts_[x], limit = x > 0 ? starts_[x - 1] : u128{1} << uniform_bits;
+        const u128 start = starts_[x], limit = x > 0 ? starts_[x - 1] : u128{1} << uniform_bits_;
         // The first value that does not yield the candidate is in [low, high].
         std::vector<u128> low(size, start), high(size, limit), probes(size);
 
@@ -66,8 +84,8 @@ public:
             for (size_t i = 0; i < size; i++) {
                 probes[i] = low[i] + (high[i] - low[i]) / 2;
                 if (step < 2) { // two guesses, which only save time
-                    const double guess =
-                        table_.polynomial[0] * rough_weight(candidates[i]) * 0x1p109;
+                    const double guess = std::ldexp(
+                        table_.polynomial[0] * width_.rough_weight(candidates[i]), uniform_bits_);
                     const double side = step == 0 ? 1 - 0x1p-49 : 1 + 0x1p-49;
                     probes[i] =
                         std::clamp(start + static_cast<u128>(guess * side), low[i], high[i]);
@@ -91,12 +109,12 @@ private:
     std::vector<char> yields(const Kernels &kernels, const Samples &candidates,
                              const std::vector<u128> &u) const
     {
-        const auto y_of = [](int32_t z) {
-            return static_cast<uint32_t>(z < 0 ? ~z : z) % strip_width;
+        const auto y_of = [this](int32_t z) {
+            return static_cast<uint32_t>(z < 0 ? ~z : z) % strip_width_;
         };
         // Spare lanes get the largest U, which is always rejected.
         std::vector<Trial> trials((u.size() + 7) / 8 * 8,
-                                  {(u128{1} << uniform_bits) - 1, 0, false});
+                                  {(u128{1} << uniform_bits_) - 1, 0, false});
         for (size_t i = 0; i < u.size(); i++) {
             trials[i] = {u[i], y_of(candidates[i]), candidates[i] < 0};
         }
@@ -123,7 +141,10 @@ private:
         EXPECT_EQ(yields(portable_, candidates, ends), nonempty);
     }
 
+    const Width &width_;
     const gauss_ct_wide_table &table_;
+    const int uniform_bits_ = 127 - table_.strip_bits;
+    const int32_t strip_width_ = 1 << table_.strip_bits;
     const Kernels kernels_ = available_kernels().back(), portable_ = available_kernels().front();
     std::array<u128, GAUSS_WIDE_STRIPS> starts_{};
 };
@@ -132,27 +153,29 @@ private:
 struct Accuracy {
     double acceptance = 0;
     double excess = 0;     // the largest P/D - 1
-    double core_error = 0; // the largest |P/D - 1| within 9.3σ
+    double core_error = 0; // the largest |P/D - 1| within core_sigmas
     double missing = 0;    // the sum of (1 - 2^-48)·D - P where that is positive
     double distance = 0;
     double first_gap = INFINITY; // the least |z|/σ with P = 0
 };
 
 // Takes every `stride`-th magnitude, and conditions P and D on that set. `stride` is odd.
-Accuracy measure(const gauss_ct_wide_table &table, int32_t stride)
+Accuracy measure(const Width &width, const gauss_ct_wide_table &table, int32_t stride)
 {
     struct Outcome {
         int32_t z;
-        float error; // count / (C·ρ(z)·2^109) - 1
+        float error; // count / (C·ρ(z)·2^uniform_bits) - 1
     };
-    const Counter counter(table);
+    const int strip_bits = table.strip_bits, uniform_bits = 127 - strip_bits;
+    const Counter counter(width, table);
+    const ExactWeight exact_weight(width);
     const Real scale = std::ldexp(table.polynomial[0], uniform_bits);
     std::vector<Outcome> outcomes;
     u128 total_count = 0;
     Real total_weight;
     int32_t m = 0;
 
-    for (int x = 0; x < GAUSS_WIDE_STRIPS; x++) {
+    for (int x = 0; x < width.strips; x++) {
         while (m >> strip_bits == x) {
             Samples candidates;
             for (; m >> strip_bits == x && candidates.size() < max_trials; m += stride) {
@@ -170,9 +193,9 @@ Accuracy measure(const gauss_ct_wide_table &table, int32_t stride)
         }
     }
     // One strip past the last candidate leaves out less than 2^-129 of D.
-    for (; m >> strip_bits == GAUSS_WIDE_STRIPS; m += stride) {
+    for (; m >> strip_bits == width.strips; m += stride) {
         outcomes.insert(outcomes.end(), {{m, -1}, {-m - 1, -1}});
-        total_weight = total_weight + (rough_weight(m) + rough_weight(m + 1));
+        total_weight = total_weight + (width.rough_weight(m) + width.rough_weight(m + 1));
     }
 
     const double mean_error =
@@ -182,11 +205,12 @@ Accuracy measure(const gauss_ct_wide_table &table, int32_t stride)
     result.acceptance = static_cast<double>(total_count) * stride * 0x1p-128;
     for (const Outcome &outcome : outcomes) {
         const double error = (outcome.error - mean_error) / (1 + mean_error);
-        const double mass = rough_weight(outcome.z) / weight_sum,
-                     sigmas = std::abs(outcome.z) / sigma;
+        const double mass = width.rough_weight(outcome.z) / weight_sum,
+                     sigmas = std::abs(outcome.z) / width.sigma();
 
         result.excess = std::max(result.excess, error);
-        result.core_error = std::max(result.core_error, sigmas <= 9.3 ? std::abs(error) : 0);
+        result.core_error =
+            std::max(result.core_error, sigmas <= width.core_sigmas ? std::abs(error) : 0);
         result.missing += mass * std::max(0.0, -error - 0x1p-48);
         result.distance += mass * std::abs(error) / 2;
         if (outcome.error == -1) {
@@ -196,39 +220,41 @@ Accuracy measure(const gauss_ct_wide_table &table, int32_t stride)
     return result;
 }
 
-void expect_within_bounds(const Accuracy &found)
+void expect_within_bounds(const Width &width, int32_t stride)
 {
-    std::printf("acceptance %.4f, no gap below %.3f sigma; log2 of: excess %.2f, error within 9.3 "
-                "sigma %.2f, missing mass %.2f, distance %.2f\n",
+    const Accuracy found = measure(width, width.table, stride);
+    std::printf("acceptance %.4f, no gap below %.3f sigma; log2 of: excess %.2f, error in the "
+                "core %.2f, missing mass %.2f, distance %.2f\n",
                 found.acceptance, found.first_gap, std::log2(found.excess),
                 std::log2(found.core_error), std::log2(found.missing), std::log2(found.distance));
     EXPECT_LE(found.excess, 0x1p-49);
     EXPECT_LT(found.core_error, 0x1p-45);
-    EXPECT_LT(found.missing, std::exp2(-106.5));
+    EXPECT_LT(found.missing, std::exp2(width.log2_missing));
     EXPECT_LT(found.distance, 0x1p-50);
-    EXPECT_GT(found.first_gap, 12.15);
-    EXPECT_NEAR(found.acceptance, 0.798, 0.002);
+    EXPECT_GT(found.first_gap, width.gapless_sigmas);
+    EXPECT_NEAR(found.acceptance, width.acceptance, 0.002);
 }
 
 constexpr int32_t sparse = 2053;
 
 TEST(WideExact, SomeCandidatesMeetTheBounds)
 {
-    expect_within_bounds(measure(gauss_ct_wide_ake2048, sparse));
+    expect_within_bounds(ake2048, sparse);
+    expect_within_bounds(ake4096, 8 * sparse + 1);
 }
 
 TEST(WideExact, CatchesATailThatIsRoundedUp)
 {
     gauss_ct_wide_table table = gauss_ct_wide_ake2048;
     table.uniform_step = 0;
-    EXPECT_GT(measure(table, sparse).excess, 1);
+    EXPECT_GT(measure(ake2048, table, sparse).excess, 1);
 }
 
 TEST(WideExact, CatchesAPolynomialThatIsSlightlyOff)
 {
     gauss_ct_wide_table table = gauss_ct_wide_ake2048;
     table.polynomial[1] += 0x1p-44;
-    const Accuracy found = measure(table, sparse);
+    const Accuracy found = measure(ake2048, table, sparse);
     EXPECT_GT(found.excess, 0x1p-49);
     EXPECT_GT(found.core_error, 0x1p-45);
     EXPECT_GT(found.missing, 0x1p-100);
@@ -236,7 +262,12 @@ TEST(WideExact, CatchesAPolynomialThatIsSlightlyOff)
 
 TEST(WideExactSlow, AllCandidatesMeetTheBounds)
 {
-    expect_within_bounds(measure(gauss_ct_wide_ake2048, 1));
+    expect_within_bounds(ake2048, 1);
+}
+
+TEST(WideExactFull, AllCandidatesOfAke4096MeetTheBounds)
+{
+    expect_within_bounds(ake4096, 1);
 }
 
 } // namespace

@@ -27,7 +27,10 @@ class Width:
     strips: int
 
 
-WIDTHS = [Width("ake2048", mu=37, h=43, strip_bits=18, strips=20)]
+WIDTHS = [
+    Width("ake2048", mu=37, h=43, strip_bits=18, strips=20),
+    Width("ake4096", mu=7, h=46, strip_bits=21, strips=16),
+]
 
 
 def power_of_two(exponent: Fraction) -> Fraction:

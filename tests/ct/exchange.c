@@ -59,7 +59,8 @@ static ake15_private_key *reload(ake15_private_key *key, const ake15_set *set)
 static void exchange(const ake15_private_key *first, const ake15_private_key *second,
                      const ake15_set *set, unsigned char *counter)
 {
-    const ake15_binding binding = {(const uint8_t *)"i", 1, (const uint8_t *)"j", 1, NULL, 0};
+    const ake15_binding binding = {
+        (const uint8_t *)"i", 1, (const uint8_t *)"j", 1, NULL, 0, false};
     const size_t offer_len = ake15_offer_bytes(set), reply_len = ake15_reply_bytes(set);
     uint8_t *offer = malloc(offer_len), *reply = malloc(reply_len);
     uint8_t keys[2][AKE15_KEY_BYTES];

@@ -43,6 +43,7 @@ typedef enum {
     AKE15_ERR_STATE = 10,       /* the initiator's state was used before */
     AKE15_ERR_TRIES = 11,       /* 256 candidates in a row were rejected */
     AKE15_ERR_ROUNDING = 12,    /* the thread's floating-point mode is not round-to-nearest */
+    AKE15_ERR_WEAK_SET = 13,    /* the set is weak, and the caller has not allowed that */
 } ake15_status;
 
 /* A static phrase that names the cause, for any value. */
@@ -64,6 +65,18 @@ const ake15_set *ake15_set_by_name(const char *name);
 /* The number that names the set in key files and on the wire. */
 uint16_t ake15_set_id(const ake15_set *set);
 const char *ake15_set_name(const ake15_set *set);
+
+/* log2 of the estimated cost, in gates, of recovering a private key from its public key. */
+unsigned ake15_set_strength(const ake15_set *set);
+
+/* NULL for a set that is fit for use. For a weak one, a static sentence that says what is wrong
+ * with it. The sets `paper-1` to `paper-6` are weak, are not constant time, and exist only to
+ * repeat published measurements. Their keys load, but exchange nothing without `allow_weak_set`. */
+const char *ake15_set_weakness(const ake15_set *set);
+
+/* 32 if the set hashes with SHA-256, and 48 if it needs SHA-384. An identity that is a hash should
+ * be as long. */
+size_t ake15_set_hash_bytes(const ake15_set *set);
 
 /* The exact lengths of the encodings. */
 size_t ake15_public_key_bytes(const ake15_set *set);
@@ -119,6 +132,8 @@ typedef struct {
     size_t responder_id_len;
     const uint8_t *session;
     size_t session_len;
+    /* A local choice, which the peer need not share: see ake15_set_weakness. */
+    bool allow_weak_set;
 } ake15_binding;
 
 /* The initiator's ephemeral secret. It is as sensitive as the private key. */

@@ -47,8 +47,13 @@ const ake15_set *ake2048()
 
 ake15_binding view(const Binding &binding)
 {
-    return {binding.i.data(), binding.i.size(),       binding.j.data(),
-            binding.j.size(), binding.session.data(), binding.session.size()};
+    return {binding.i.data(),
+            binding.i.size(),
+            binding.j.data(),
+            binding.j.size(),
+            binding.session.data(),
+            binding.session.size(),
+            true};
 }
 
 Key generate_key(uint64_t seed)

@@ -37,6 +37,8 @@ typedef struct gauss_ct_wide_table gauss_ct_wide_table;
 
 /* 1/k² = 37/2^43, so σ = 414110.57. */
 extern const gauss_ct_wide_table gauss_ct_wide_ake2048;
+/* 1/k² = 7/2^46, so σ = 2692856.13. */
+extern const gauss_ct_wide_table gauss_ct_wide_ake4096;
 
 /* D[k], with no value likelier than it should be by more than a factor 1 + 2^-49.
  *
