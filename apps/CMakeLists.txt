@@ -1,14 +1,13 @@
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
-find_package(OpenSSL 3 REQUIRED)
 find_path(AKETLS_ASIO_INCLUDE_DIR asio.hpp REQUIRED)
 
 add_library(aketls_app_common STATIC
   common/certificate.cpp common/command_line.cpp common/config.cpp common/error.cpp
   common/identity.cpp common/random.cpp common/session.cpp common/text.cpp)
 target_include_directories(aketls_app_common
-  PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} PRIVATE ${PROJECT_SOURCE_DIR}/ake/include)
+  PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/ake/include)
 target_compile_definitions(aketls_app_common PUBLIC AKETLS_PROGRAM_VERSION="${PROJECT_VERSION}")
 target_link_libraries(aketls_app_common PUBLIC aketls::tls fmt::fmt PRIVATE CLI11::CLI11)
 
@@ -20,6 +19,23 @@ add_executable(aketls
 target_include_directories(aketls SYSTEM PRIVATE ${AKETLS_ASIO_INCLUDE_DIR})
 target_link_libraries(aketls PRIVATE aketls_app_common nlohmann_json::nlohmann_json)
 
+# These spend their time in the compiler, not at run time.
+set_source_files_properties(common/command_line.cpp aketls/show.cpp lab/check.cpp
+  lab/handshake.cpp lab/machine.cpp lab/methods.cpp lab/sampler_speed.cpp
+  PROPERTIES COMPILE_OPTIONS -O0)
+
+add_subdirectory(examples)
+
+foreach(target aketls_app_common aketls example-client example-server)
+  aketls_own_code(${target})
+endforeach()
+
+# The rest needs MPFR.
+if(NOT TARGET aketls::gauss)
+  return()
+endif()
+find_package(OpenSSL 3 REQUIRED)
+
 add_executable(aketls-lab
   lab/main.cpp lab/check.cpp lab/handshake.cpp lab/methods.cpp lab/sample.cpp lab/sampler_speed.cpp
   lab/integer_file.cpp lab/machine.cpp lab/measure.cpp lab/sampler.cpp lab/sampler_options.cpp
@@ -30,13 +46,5 @@ target_compile_definitions(aketls-lab PRIVATE AKETLS_BUILD_TYPE="$<CONFIG>"
 target_link_libraries(aketls-lab PRIVATE
   aketls_app_common aketls::gauss aketls_statistics nlohmann_json::nlohmann_json OpenSSL::SSL)
 
-# These spend their time in the compiler, not at run time.
-set_source_files_properties(common/command_line.cpp aketls/show.cpp lab/check.cpp
-  lab/handshake.cpp lab/machine.cpp lab/methods.cpp lab/sampler_speed.cpp
-  PROPERTIES COMPILE_OPTIONS -O0)
-
-add_subdirectory(examples)
-
-foreach(target aketls_app_common aketls aketls-lab example-client example-gauss example-server)
-  aketls_own_code(${target})
-endforeach()
+aketls_own_code(aketls-lab)
+aketls_own_code(example-gauss)

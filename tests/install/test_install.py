@@ -13,10 +13,11 @@ SOURCE = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("AKETLS_BUILD_DIR", SOURCE / "build")).resolve()
 SUITE = "TLS-AKE15-WITH-AES-128-GCM-SHA256"
 ROLES = ("client", "server")
+HIDE_MPFR = ("-DAKETLS_MPFR_LIBRARY=OFF", "-DAKETLS_GMP_LIBRARY=OFF")
 
 
-def must(*argv, **options):
-    result = subprocess.run(argv, capture_output=True, text=True, timeout=120, **options)
+def must(*argv, timeout=120, **options):
+    result = subprocess.run(argv, capture_output=True, text=True, timeout=timeout, **options)
     assert result.returncode == 0, result.stdout + result.stderr
     return result
 
@@ -110,11 +111,41 @@ def test_one_program_links_both_libraries(prefix, tmp_path, packages):
     assert must(tmp_path / "both").stdout == "ake2048 3.2"
 
 
-def test_only_the_samplers_need_mpfr(prefix, tmp_path):
-    assert not any("mpfr" in flag or "gmp" in flag for flag in compiler_flags(prefix))
+def test_package_says_that_the_paper_sets_need_mpfr(prefix, tmp_path):
+    assert {"-lmpfr", "-lgmp", "-lm"} <= set(compiler_flags(prefix))
     folder = shutil.copytree(SOURCE / "apps/examples", tmp_path / "examples")
-    hide_mpfr = ["-DCMAKE_FIND_ROOT_PATH=/nonexistent", "-DCMAKE_FIND_ROOT_PATH_MODE_LIBRARY=ONLY"]
-    must("cmake", "-G", "Ninja", ".", f"-DCMAKE_PREFIX_PATH={prefix}", *hide_mpfr, cwd=folder)
+    argv = ["cmake", "-G", "Ninja", ".", f"-DCMAKE_PREFIX_PATH={prefix}", *HIDE_MPFR]
+    result = subprocess.run(argv, cwd=folder, capture_output=True, text=True)
+    assert result.returncode != 0 and "needs MPFR" in result.stderr
+
+
+@pytest.fixture(scope="module")
+def lean_prefix(tmp_path_factory):
+    """A build without the paper's sets, which neither finds MPFR and GMP nor can include them."""
+    if os.environ.get("AKETLS_FULL") != "1":
+        pytest.skip("builds everything again; set AKETLS_FULL=1")
+    root = tmp_path_factory.mktemp("lean")
+    (root / "include").mkdir()
+    for header in ("mpfr.h", "gmp.h"):
+        (root / "include" / header).write_text("#error not installed\n")
+    shutil.copytree(BUILD / "download", root / "build/download")
+    options = ["-DAKETLS_PAPER_SETS=OFF", "-DAKETLS_BUILD_TESTS=OFF", "-DCMAKE_BUILD_TYPE=None"]
+    options += [f"-DCMAKE_{language}_FLAGS=-I{root}/include" for language in ("C", "CXX")]
+    must("cmake", "-G", "Ninja", "-S", SOURCE, "-B", root / "build", *options, *HIDE_MPFR)
+    must("cmake", "--build", root / "build", "--parallel", "2", timeout=1200)
+    must("cmake", "--install", root / "build", "--prefix", root / "prefix")
+    return root / "prefix"
+
+
+def test_lean_library_needs_no_mpfr(lean_prefix, tmp_path):
+    assert [path.name for path in (lean_prefix / "bin").iterdir()] == ["aketls"]
+    assert not list(lean_prefix.rglob("*gauss*"))
+    flags = compiler_flags(lean_prefix)
+    assert [flag for flag in flags if flag.startswith("-l")] == ["-laketls"]
+
+    folder = shutil.copytree(SOURCE / "apps/examples", tmp_path / "examples")
+    must("cc", "client.c", *flags, cwd=folder)
+    must("cmake", "-G", "Ninja", ".", f"-DCMAKE_PREFIX_PATH={lean_prefix}", *HIDE_MPFR, cwd=folder)
     must("cmake", "--build", ".", cwd=folder)
     assert {path.name for path in folder.glob("example-*")} == {"example-client", "example-server"}
 
@@ -122,6 +153,15 @@ def test_only_the_samplers_need_mpfr(prefix, tmp_path):
         lists.write("find_package(aketls REQUIRED COMPONENTS gauss)\n")
     result = subprocess.run(["cmake", "."], cwd=folder, capture_output=True, text=True)
     assert result.returncode != 0 and "needs MPFR" in result.stderr
+
+
+@pytest.mark.parametrize("words", ["show a.key", "show a.crt", "keygen b --set paper-1"])
+def test_lean_tool_says_why_it_lacks_a_paper_set(prefix, lean_prefix, tmp_path, words):
+    must(lean_prefix / "bin/aketls", "keygen", "strong", "--set", "ake4096", cwd=tmp_path)
+    must(prefix / "bin/aketls", "keygen", "a", "--set", "paper-1", cwd=tmp_path)
+    argv = [lean_prefix / "bin/aketls", *words.split()]
+    result = subprocess.run(argv, cwd=tmp_path, capture_output=True, text=True)
+    assert result.returncode in (1, 2) and "AKETLS_PAPER_SETS" in result.stderr
 
 
 def test_only_public_headers_are_installed(prefix):
