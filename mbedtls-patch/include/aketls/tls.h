@@ -8,7 +8,8 @@
  *
  * The patched Mbed TLS headers add:
  *
- *   MBEDTLS_TLS_AKE15_WITH_AES_128_GCM_SHA256   the suite
+ *   MBEDTLS_TLS_AKE15_WITH_AES_128_GCM_SHA256   the suite of every parameter set but ake4096
+ *   MBEDTLS_TLS_AKE15_WITH_AES_256_GCM_SHA384   the suite of ake4096
  *   MBEDTLS_PK_AKE15                            what mbedtls_pk_get_type() says of its keys
  *   MBEDTLS_ERR_PK_UNKNOWN_AKE15_SET            a key or certificate of a parameter set or format
  *                                               version that this build does not know
@@ -34,9 +35,13 @@ extern "C" {
 
 /* Suites */
 
-/* For mbedtls_ssl_conf_ciphersuites(). The default list has it ahead of every classical suite. */
+/* For mbedtls_ssl_conf_ciphersuites(). The default list has both ahead of every classical suite,
+ * and the key picks between them: ake4096 runs only with the second, and other sets with the first.
+ */
 #define AKETLS_SUITE_AES_128_GCM_SHA256 MBEDTLS_TLS_AKE15_WITH_AES_128_GCM_SHA256
 #define AKETLS_SUITE_AES_128_GCM_SHA256_NAME "TLS-AKE15-WITH-AES-128-GCM-SHA256"
+#define AKETLS_SUITE_AES_256_GCM_SHA384 MBEDTLS_TLS_AKE15_WITH_AES_256_GCM_SHA384
+#define AKETLS_SUITE_AES_256_GCM_SHA384_NAME "TLS-AKE15-WITH-AES-256-GCM-SHA384"
 
 #define AKETLS_FALLBACK_DISABLED 0
 #define AKETLS_FALLBACK_ENABLED 1
@@ -45,6 +50,14 @@ extern "C" {
  * AKETLS_FALLBACK_ENABLED it offers its classical TLS 1.2 suites too. Whoever can forge classical
  * authentication can then choose it. Servers ignore the setting. */
 void aketls_ssl_conf_classical_fallback(mbedtls_ssl_config *conf, int fallback);
+
+#define AKETLS_WEAK_SETS_REFUSED 0
+#define AKETLS_WEAK_SETS_ALLOWED 1
+
+/* The sets paper-1 to paper-6 are weak, and serve only to repeat published measurements. Their keys
+ * and certificates always generate and parse, but a handshake with one fails with
+ * AKETLS_CAUSE_WEAK_SET unless this side has set AKETLS_WEAK_SETS_ALLOWED. */
+void aketls_ssl_conf_weak_sets(mbedtls_ssl_config *conf, int weak_sets);
 
 /* Keys */
 
@@ -133,6 +146,7 @@ typedef enum {
     AKETLS_CAUSE_OWN_KEY_MISMATCH = 60, /* our private key does not belong to our certificate */
     AKETLS_CAUSE_NOT_VERIFYING = 61,    /* MBEDTLS_SSL_VERIFY_NONE, no trust list or no host name */
     AKETLS_CAUSE_SUITE_DISABLED = 62,   /* the version range, transport or suite list excludes it */
+    AKETLS_CAUSE_WEAK_SET = 63,         /* see aketls_ssl_conf_weak_sets() */
 } aketls_cause;
 
 /* The cause of the failure of the last handshake, on either side and for any suite. It and the

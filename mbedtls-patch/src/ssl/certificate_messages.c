@@ -22,7 +22,7 @@ int aketls_write_certificate(mbedtls_ssl_context *ssl)
     const mbedtls_x509_crt *leaf = mbedtls_ssl_own_cert(ssl);
     reader first = {leaf->raw.p, leaf->raw.len};
     if (is_leaf_known(ssl, aketls_is_client(ssl))) {
-        first = (reader){leaf->fingerprint, AKETLS_FINGERPRINT_SIZE};
+        first = aketls_crt_fingerprint(leaf);
     }
     size_t list_len = LENGTH_WIDTH + first.len;
     for (const mbedtls_x509_crt *crt = leaf->next; crt != NULL; crt = crt->next) {
@@ -59,10 +59,10 @@ static int check_parsed(mbedtls_ssl_context *ssl, int ret)
 
 static int restore_leaf(mbedtls_ssl_context *ssl, mbedtls_x509_crt *leaf, reader fingerprint)
 {
-    if (fingerprint.len != AKETLS_FINGERPRINT_SIZE) {
+    if (fingerprint.len != ake15_set_hash_bytes(ssl->handshake->aketls->set)) {
         return aketls_fail(ssl, AKETLS_CAUSE_WRONG_LENGTH);
     }
-    const mbedtls_x509_crt *known = aketls_crt_find(aketls_trust_list(ssl), fingerprint.data);
+    const mbedtls_x509_crt *known = aketls_crt_find(aketls_trust_list(ssl), fingerprint);
     /* A server must not learn which other hosts the client trusts. */
     if (known == NULL || (aketls_is_client(ssl) && !aketls_client_would_list(ssl, known))) {
         return aketls_fail(ssl, AKETLS_CAUSE_WRONG_CERTIFICATE);
@@ -89,7 +89,7 @@ static int check_leaf(mbedtls_ssl_context *ssl, const mbedtls_x509_crt *leaf)
     if (aketls_key_set(&leaf->pk) != state->set) {
         return aketls_fail(ssl, AKETLS_CAUSE_SET_MISMATCH);
     }
-    if (!aketls_is_client(ssl) && !aketls_crt_matches(leaf, state->client_fingerprint)) {
+    if (!aketls_is_client(ssl) && !aketls_crt_matches(leaf, aketls_client_fingerprint(state))) {
         return aketls_fail(ssl, AKETLS_CAUSE_WRONG_CERTIFICATE);
     }
     return 0;

@@ -17,10 +17,11 @@ void aketls_ssl_conf_classical_fallback(mbedtls_ssl_config *conf, int fallback)
     conf->classical_fallback = fallback == AKETLS_FALLBACK_ENABLED;
 }
 
-static const mbedtls_ssl_ciphersuite_t *configured_suite(const mbedtls_ssl_config *conf)
+static const mbedtls_ssl_ciphersuite_t *configured_suite(const mbedtls_ssl_config *conf,
+                                                         const ake15_set *set)
 {
     for (const int *id = conf->ciphersuite_list; *id != 0; id++) {
-        if (aketls_suite_is_ake15(*id)) {
+        if (*id == aketls_suite_of(set)) {
             return mbedtls_ssl_ciphersuite_from_id(*id);
         }
     }
@@ -50,7 +51,8 @@ int aketls_hook_client_prepare(mbedtls_ssl_context *ssl)
     if (identity == NULL) {
         return 0;
     }
-    const mbedtls_ssl_ciphersuite_t *suite = configured_suite(ssl->conf);
+    const mbedtls_ssl_ciphersuite_t *suite =
+        configured_suite(ssl->conf, aketls_key_set(&identity->cert->pk));
     aketls_cause obstacle =
         suite != NULL ? aketls_obstacle(ssl, identity) : AKETLS_CAUSE_SUITE_DISABLED;
     if (obstacle == AKETLS_CAUSE_SUITE_DISABLED && ssl->conf->classical_fallback) {
@@ -92,8 +94,9 @@ bool aketls_hook_client_offers_only_ake15(const mbedtls_ssl_context *ssl)
 
 bool aketls_hook_client_offers(const mbedtls_ssl_context *ssl, int suite_id)
 {
-    return aketls_suite_is_ake15(suite_id) ? offers_ake15(ssl)
-                                           : !aketls_hook_client_offers_only_ake15(ssl);
+    return aketls_suite_is_ake15(suite_id)
+               ? offers_ake15(ssl) && suite_id == aketls_suite_of(ssl->handshake->aketls->set)
+               : !aketls_hook_client_offers_only_ake15(ssl);
 }
 
 bool aketls_client_would_list(const mbedtls_ssl_context *ssl, const mbedtls_x509_crt *crt)
@@ -101,6 +104,12 @@ bool aketls_client_would_list(const mbedtls_ssl_context *ssl, const mbedtls_x509
     const char *host = mbedtls_ssl_get_hostname_pointer(ssl);
     return host != NULL && aketls_key_set(&crt->pk) == ssl->handshake->aketls->set &&
            mbedtls_x509_crt_has_name(crt, host);
+}
+
+static void write_fingerprint(writer *out, const mbedtls_x509_crt *crt)
+{
+    reader fingerprint = aketls_crt_fingerprint(crt);
+    write_vector(out, 1, fingerprint.data, fingerprint.len);
 }
 
 int aketls_hook_client_write_extension(mbedtls_ssl_context *ssl, unsigned char *buf,
@@ -114,14 +123,14 @@ int aketls_hook_client_write_extension(mbedtls_ssl_context *ssl, unsigned char *
     write_uint(&out, 2, AKETLS_EXTENSION);
     open_vector body = begin_vector(&out, 2);
     write_uint(&out, 2, ake15_set_id(ssl->handshake->aketls->set));
-    write_vector(&out, 1, mbedtls_ssl_own_cert(ssl)->fingerprint, AKETLS_FINGERPRINT_SIZE);
+    write_fingerprint(&out, mbedtls_ssl_own_cert(ssl));
 
     open_vector known_servers = begin_vector(&out, 2);
     size_t listed = 0;
     for (const mbedtls_x509_crt *crt = aketls_trust_list(ssl);
          crt != NULL && listed < MAX_KNOWN_SERVERS; crt = crt->next) {
         if (aketls_client_would_list(ssl, crt)) {
-            write_vector(&out, 1, crt->fingerprint, AKETLS_FINGERPRINT_SIZE);
+            write_fingerprint(&out, crt);
             listed++;
         }
     }

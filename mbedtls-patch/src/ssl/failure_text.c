@@ -56,6 +56,8 @@ static const wording causes[] = {
     {AKETLS_CAUSE_SUITE_DISABLED, "suite_disabled",
      "our settings exclude AKE15, which needs its suite, TLS 1.2 over a stream, the extended "
      "master secret and no renegotiation"},
+    {AKETLS_CAUSE_WEAK_SET, "weak_set",
+     "our key belongs to a weak parameter set, and weak sets are not allowed"},
     {AKETLS_CAUSE_OTHER, "other", NULL},
 };
 

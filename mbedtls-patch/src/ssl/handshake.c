@@ -10,6 +10,11 @@ __attribute__((constructor)) static void build_default_suite_list(void)
     (void)mbedtls_ssl_list_ciphersuites();
 }
 
+void aketls_ssl_conf_weak_sets(mbedtls_ssl_config *conf, int weak_sets)
+{
+    conf->allow_weak_sets = weak_sets == AKETLS_WEAK_SETS_ALLOWED;
+}
+
 aketls_handshake *aketls_handshake_need(mbedtls_ssl_context *ssl)
 {
     if (ssl->handshake->aketls == NULL) {
@@ -95,6 +100,9 @@ aketls_cause aketls_obstacle(const mbedtls_ssl_context *ssl, const mbedtls_ssl_k
     if (aketls_key_private(identity->key) == NULL ||
         aketls_key_set(identity->key) != aketls_key_set(&identity->cert->pk)) {
         return AKETLS_CAUSE_OWN_KEY_MISMATCH;
+    }
+    if (ake15_set_weakness(aketls_key_set(identity->key)) != NULL && !ssl->conf->allow_weak_sets) {
+        return AKETLS_CAUSE_WEAK_SET;
     }
     return AKETLS_CAUSE_NONE;
 }

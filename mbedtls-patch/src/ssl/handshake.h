@@ -6,6 +6,7 @@
 
 #include "ake/ake15.h"
 #include "aketls/tls.h"
+#include "base/sha384.h"
 #include "hooks/ssl.h"
 #include "ssl/cursor.h"
 #include "ssl_misc.h"
@@ -26,7 +27,7 @@ typedef struct aketls_handshake {
 
     /* Server */
     aketls_cause refusal; /* why the suite could not be chosen */
-    unsigned char client_fingerprint[AKETLS_FINGERPRINT_SIZE];
+    unsigned char client_fingerprint[BASE_SHA384_BYTES];
     ake15_initiator *initiator;
 } aketls_handshake;
 
@@ -40,7 +41,21 @@ static inline bool aketls_is_client(const mbedtls_ssl_context *ssl)
 
 static inline bool aketls_suite_is_ake15(int suite_id)
 {
-    return suite_id == MBEDTLS_TLS_AKE15_WITH_AES_128_GCM_SHA256;
+    return suite_id == MBEDTLS_TLS_AKE15_WITH_AES_128_GCM_SHA256 ||
+           suite_id == MBEDTLS_TLS_AKE15_WITH_AES_256_GCM_SHA384;
+}
+
+/* The one suite that a set runs with, whose hash is the set's. */
+static inline int aketls_suite_of(const ake15_set *set)
+{
+    return ake15_set_hash_bytes(set) == BASE_SHA384_BYTES
+               ? MBEDTLS_TLS_AKE15_WITH_AES_256_GCM_SHA384
+               : MBEDTLS_TLS_AKE15_WITH_AES_128_GCM_SHA256;
+}
+
+static inline reader aketls_client_fingerprint(const aketls_handshake *state)
+{
+    return (reader){state->client_fingerprint, ake15_set_hash_bytes(state->set)};
 }
 
 static inline bool aketls_is_negotiated(const mbedtls_ssl_context *ssl)

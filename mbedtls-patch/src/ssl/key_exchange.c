@@ -6,6 +6,7 @@
 #include "pk/key.h"
 #include "ssl/failure.h"
 #include "ssl/framing.h"
+#include "x509/certificate.h"
 
 _Static_assert(MBEDTLS_PREMASTER_SIZE >= AKE15_KEY_BYTES, "the key is the premaster secret");
 
@@ -32,17 +33,17 @@ static int check_status(mbedtls_ssl_context *ssl, ake15_status status)
 }
 
 /* Until the keys are derived, `randbytes` is the client's random and then the server's. */
-static ake15_binding bind_to(const mbedtls_ssl_context *ssl,
-                             const unsigned char *server_fingerprint,
-                             const unsigned char *client_fingerprint)
+static ake15_binding bind_to(const mbedtls_ssl_context *ssl, reader server_fingerprint,
+                             reader client_fingerprint)
 {
     return (ake15_binding){
-        .initiator_id = server_fingerprint,
-        .initiator_id_len = AKETLS_FINGERPRINT_SIZE,
-        .responder_id = client_fingerprint,
-        .responder_id_len = AKETLS_FINGERPRINT_SIZE,
+        .initiator_id = server_fingerprint.data,
+        .initiator_id_len = server_fingerprint.len,
+        .responder_id = client_fingerprint.data,
+        .responder_id_len = client_fingerprint.len,
         .session = ssl->handshake->randbytes,
         .session_len = sizeof ssl->handshake->randbytes,
+        .allow_weak_set = ssl->conf->allow_weak_sets,
     };
 }
 
@@ -67,8 +68,8 @@ int aketls_write_server_key_exchange(mbedtls_ssl_context *ssl)
     if (ret != 0) {
         return ret;
     }
-    ake15_binding binding =
-        bind_to(ssl, mbedtls_ssl_own_cert(ssl)->fingerprint, state->client_fingerprint);
+    ake15_binding binding = bind_to(ssl, aketls_crt_fingerprint(mbedtls_ssl_own_cert(ssl)),
+                                    aketls_client_fingerprint(state));
     ret = check_status(ssl,
                        ake15_initiate(&state->initiator, write_space(&body, offer_len), offer_len,
                                       own_key(ssl), &binding, ssl->conf->f_rng, ssl->conf->p_rng));
@@ -91,7 +92,8 @@ int aketls_parse_server_key_exchange(mbedtls_ssl_context *ssl)
         return MBEDTLS_ERR_SSL_ALLOC_FAILED;
     }
     const mbedtls_x509_crt *peer = ssl->session_negotiate->peer_cert;
-    ake15_binding binding = bind_to(ssl, peer->fingerprint, mbedtls_ssl_own_cert(ssl)->fingerprint);
+    ake15_binding binding = bind_to(ssl, aketls_crt_fingerprint(peer),
+                                    aketls_crt_fingerprint(mbedtls_ssl_own_cert(ssl)));
     return check_status(ssl,
                         ake15_respond(ssl->handshake->premaster, state->reply, reply_len,
                                       own_key(ssl), aketls_key_public(&peer->pk), &binding,

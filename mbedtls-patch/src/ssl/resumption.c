@@ -26,7 +26,8 @@ bool aketls_hook_server_may_resume(const mbedtls_ssl_context *ssl,
                                    const mbedtls_ssl_session *cached)
 {
     return !aketls_is_negotiated(ssl) ||
-           (aketls_crt_matches(cached->peer_cert, ssl->handshake->aketls->client_fingerprint) &&
+           (aketls_crt_matches(cached->peer_cert,
+                               aketls_client_fingerprint(ssl->handshake->aketls)) &&
             aketls_session_is_trusted(ssl, cached));
 }
 

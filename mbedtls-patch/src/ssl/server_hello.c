@@ -29,7 +29,7 @@ static bool parse_extension(client_offer *offer, reader in)
 static bool client_knows(const client_offer *offer, const mbedtls_x509_crt *crt)
 {
     for (reader list = offer->known_servers, entry; read_vector(&list, 1, &entry);) {
-        if (entry.len == AKETLS_FINGERPRINT_SIZE && aketls_crt_matches(crt, entry.data)) {
+        if (aketls_crt_matches(crt, entry)) {
             return true;
         }
     }
@@ -44,6 +44,9 @@ static aketls_cause unfit_identity(const mbedtls_ssl_context *ssl,
     uint32_t flags = 0;
     if (ake15_set_id(aketls_key_set(&identity->cert->pk)) != offer->set_id) {
         return AKETLS_CAUSE_SET_MISMATCH;
+    }
+    if (aketls_suite_of(aketls_key_set(&identity->cert->pk)) != suite->id) {
+        return AKETLS_CAUSE_NO_COMMON_SUITE;
     }
     if (mbedtls_ssl_check_cert_usage(identity->cert, suite, MBEDTLS_SSL_IS_CLIENT,
                                      MBEDTLS_SSL_VERSION_TLS1_2, &flags) != 0) {
@@ -99,17 +102,17 @@ int aketls_hook_server_match(mbedtls_ssl_context *ssl, const mbedtls_ssl_ciphers
         return 0;
     }
     /* Only now, since a set that we lack may have fingerprints of another length. */
-    if (offer.fingerprint.len != AKETLS_FINGERPRINT_SIZE) {
+    if (offer.fingerprint.len != ake15_set_hash_bytes(aketls_key_set(identity->key))) {
         return aketls_fail(ssl, AKETLS_CAUSE_WRONG_LENGTH);
     }
 
     ssl->handshake->key_cert = identity;
     state->set = aketls_key_set(identity->key);
-    memcpy(state->client_fingerprint, offer.fingerprint.data, AKETLS_FINGERPRINT_SIZE);
+    memcpy(state->client_fingerprint, offer.fingerprint.data, offer.fingerprint.len);
     if (client_knows(&offer, identity->cert)) {
         state->known_leaves |= AKETLS_SERVER_LEAF_KNOWN;
     }
-    if (aketls_crt_find(aketls_trust_list(ssl), state->client_fingerprint) != NULL) {
+    if (aketls_crt_find(aketls_trust_list(ssl), offer.fingerprint) != NULL) {
         state->known_leaves |= AKETLS_CLIENT_LEAF_KNOWN;
     }
     *match = suite;

@@ -3,14 +3,20 @@
 #include <string.h>
 
 #include "base/sha256.h"
+#include "base/sha384.h"
 #include "hooks/x509.h"
 #include "mbedtls/error.h"
 #include "mbedtls/oid.h"
 #include "pk/key.h"
 
-_Static_assert(sizeof((mbedtls_x509_crt *)0)->fingerprint == AKETLS_FINGERPRINT_SIZE &&
-                   AKETLS_FINGERPRINT_SIZE == BASE_SHA256_BYTES,
-               "a fingerprint is a SHA-256 digest");
+_Static_assert(sizeof((mbedtls_x509_crt *)0)->fingerprint == BASE_SHA384_BYTES,
+               "a certificate has room for the hash of any set");
+_Static_assert(AKETLS_FINGERPRINT_SIZE == BASE_SHA256_BYTES, "programs see SHA-256 only");
+
+reader aketls_crt_fingerprint(const mbedtls_x509_crt *crt)
+{
+    return (reader){crt->fingerprint, ake15_set_hash_bytes(aketls_key_set(&crt->pk))};
+}
 
 int aketls_crt_is_unsigned(const mbedtls_x509_crt *crt)
 {
@@ -20,22 +26,22 @@ int aketls_crt_is_unsigned(const mbedtls_x509_crt *crt)
 void aketls_crt_get_fingerprint(const mbedtls_x509_crt *crt,
                                 unsigned char fingerprint[AKETLS_FINGERPRINT_SIZE])
 {
-    if (aketls_crt_is_ake15(crt)) {
+    if (aketls_crt_is_ake15(crt) && aketls_crt_fingerprint(crt).len == BASE_SHA256_BYTES) {
         memcpy(fingerprint, crt->fingerprint, AKETLS_FINGERPRINT_SIZE);
     } else {
         base_sha256(fingerprint, crt->raw.p, crt->raw.len);
     }
 }
 
-bool aketls_crt_matches(const mbedtls_x509_crt *crt,
-                        const unsigned char fingerprint[AKETLS_FINGERPRINT_SIZE])
+bool aketls_crt_matches(const mbedtls_x509_crt *crt, reader fingerprint)
 {
-    return crt != NULL && memcmp(crt->fingerprint, fingerprint, AKETLS_FINGERPRINT_SIZE) == 0 &&
-           aketls_crt_is_ake15(crt);
+    /* The bytes come before the key's type and set, so that walking a long list stays cheap. */
+    return crt != NULL && fingerprint.len <= sizeof crt->fingerprint &&
+           memcmp(crt->fingerprint, fingerprint.data, fingerprint.len) == 0 &&
+           aketls_crt_is_ake15(crt) && aketls_crt_fingerprint(crt).len == fingerprint.len;
 }
 
-const mbedtls_x509_crt *aketls_crt_find(const mbedtls_x509_crt *list,
-                                        const unsigned char fingerprint[AKETLS_FINGERPRINT_SIZE])
+const mbedtls_x509_crt *aketls_crt_find(const mbedtls_x509_crt *list, reader fingerprint)
 {
     while (list != NULL && !aketls_crt_matches(list, fingerprint)) {
         list = list->next;
@@ -45,7 +51,8 @@ const mbedtls_x509_crt *aketls_crt_find(const mbedtls_x509_crt *list,
 
 bool aketls_hook_crt_is_pinned(const mbedtls_x509_crt *crt, const mbedtls_x509_crt *trusted)
 {
-    return aketls_crt_find(trusted, crt->fingerprint) != NULL;
+    return aketls_crt_is_ake15(crt) &&
+           aketls_crt_find(trusted, aketls_crt_fingerprint(crt)) != NULL;
 }
 
 /* The stock parser does the copying. The two hooks below see `original` and skip the slow parts. */
@@ -79,12 +86,21 @@ static int check_unsigned(const mbedtls_x509_crt *crt, const mbedtls_x509_buf *s
     return crt->ca_istrue ? MBEDTLS_ERR_X509_INVALID_EXTENSIONS : 0;
 }
 
+static void take_fingerprint(mbedtls_x509_crt *crt)
+{
+    if (aketls_crt_fingerprint(crt).len == BASE_SHA384_BYTES) {
+        base_sha384(crt->fingerprint, crt->raw.p, crt->raw.len);
+    } else {
+        base_sha256(crt->fingerprint, crt->raw.p, crt->raw.len);
+    }
+}
+
 int aketls_hook_crt_parsed(mbedtls_x509_crt *crt, const mbedtls_x509_buf *sig_params)
 {
     if (crt->original != NULL) {
-        memcpy(crt->fingerprint, crt->original->fingerprint, AKETLS_FINGERPRINT_SIZE);
+        memcpy(crt->fingerprint, crt->original->fingerprint, sizeof crt->fingerprint);
     } else if (aketls_crt_is_ake15(crt)) {
-        base_sha256(crt->fingerprint, crt->raw.p, crt->raw.len);
+        take_fingerprint(crt);
     }
     return aketls_crt_is_unsigned(crt) ? check_unsigned(crt, sig_params) : 0;
 }
