@@ -14,7 +14,8 @@ add_library(aketls_ake OBJECT
   ring/ring.c
   ring/two_words.c
   ring/word.c)
-aketls_x86_sources(aketls_ake FLAGS -mavx2 -mfma SOURCES ring/double_avx2.c ring/ntt_avx2.c)
+aketls_x86_sources(aketls_ake FLAGS -mavx2 -mfma
+  SOURCES ring/double_avx2.c ring/ntt_avx2.c ring/word_avx2.c)
 aketls_own_code(aketls_ake)
 target_include_directories(aketls_ake PUBLIC include PRIVATE .)
 target_link_libraries(aketls_ake PUBLIC aketls_gauss_ct)

@@ -7,12 +7,9 @@
 #ifndef AKE_RING_DOUBLE_AVX2_H
 #define AKE_RING_DOUBLE_AVX2_H
 
-#include <immintrin.h>
-
+#include "ring/lanes_avx2.h"
 #include "ring/modulus.h"
 #include "ring/ring.h"
-
-#define KERNEL_INLINE static inline __attribute__((always_inline))
 
 typedef struct {
     modulus m;
@@ -53,11 +50,6 @@ KERNEL_INLINE __m256d vec_from_integer(__m256i a)
 KERNEL_INLINE __m256d vec_abs(__m256d a)
 {
     return _mm256_andnot_pd(_mm256_set1_pd(-0.0), a);
-}
-
-KERNEL_INLINE __m256d vec_reversed(__m256d a)
-{
-    return _mm256_permute4x64_pd(a, 0x1b);
 }
 
 #define VEC_ASSERT_BELOW(a, bound)                                                                 \

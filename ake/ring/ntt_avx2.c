@@ -59,39 +59,12 @@ KERNEL_INLINE void pass(__m256d *poly, size_t vectors, size_t stride, bool reduc
     }
 }
 
-/* (a0 a1 a2 a3), (b0 b1 b2 b3) <-> (a0 b0 a2 b2), (a1 b1 a3 b3) */
-KERNEL_INLINE void exchange_lanes(__m256d *a, __m256d *b)
-{
-    __m256d even = _mm256_unpacklo_pd(*a, *b);
-    *b = _mm256_unpackhi_pd(*a, *b);
-    *a = even;
-}
-
-/* Eight values as x = (0 1 4 5) and y = (2 3 6 7). Loads and stores cost less than shuffles. */
-KERNEL_INLINE void load_pairs(__m256d *x, __m256d *y, const double *values)
-{
-    *x = _mm256_loadu2_m128d(values + 4, values);
-    *y = _mm256_loadu2_m128d(values + 6, values + 2);
-}
-
-KERNEL_INLINE void store_pairs(double *values, __m256d x, __m256d y)
-{
-    _mm256_storeu2_m128d(values + 4, values, x);
-    _mm256_storeu2_m128d(values + 6, values + 2, y);
-}
-
-/* (first, first, second, second) */
-KERNEL_INLINE __m256d doubled(const double *first, const double *second)
-{
-    return _mm256_blend_pd(_mm256_broadcast_sd(first), _mm256_broadcast_sd(second), 0xc);
-}
-
 /* The two layers within a vector. One loop each keeps enough butterflies in flight. */
 KERNEL_INLINE void last_layers(__m256d *poly, size_t vectors, const double *twiddles, vec_modulus m)
 {
     for (size_t i = 0; i < vectors; i += 2) {
         __m256d x, y;
-        load_pairs(&x, &y, (const double *)&poly[i]);
+        load_pairs(&x, &y, &poly[i]);
         butterfly(&x, &y, doubled(&twiddles[vectors + i], &twiddles[vectors + i + 1]), false, m);
         exchange_lanes(&x, &y);
         poly[i] = x;
@@ -101,7 +74,7 @@ KERNEL_INLINE void last_layers(__m256d *poly, size_t vectors, const double *twid
         __m256d x = poly[i], y = poly[i + 1];
         butterfly(&x, &y, _mm256_loadu_pd(&twiddles[2 * (vectors + i)]), true, m);
         exchange_lanes(&x, &y);
-        store_pairs((double *)&poly[i], x, y);
+        store_pairs(&poly[i], x, y);
     }
 }
 
@@ -146,7 +119,7 @@ void ake_ring_avx2_inverse_ntt(ring_poly *poly, const ake_ring *ring)
     size_t k = 4 * vectors - 1;
     for (size_t i = 0; i < vectors; i += 2, k -= 4) {
         __m256d x, y;
-        load_pairs(&x, &y, (const double *)&v[i]);
+        load_pairs(&x, &y, &v[i]);
         exchange_lanes(&x, &y);
         inverse_butterfly(&x, &y, vec_reversed(_mm256_loadu_pd(&twiddles[k - 3])), m);
         exchange_lanes(&x, &y);
@@ -156,7 +129,7 @@ void ake_ring_avx2_inverse_ntt(ring_poly *poly, const ake_ring *ring)
     for (size_t i = 0; i < vectors; i += 2, k -= 2) {
         __m256d x = v[i], y = v[i + 1];
         inverse_butterfly(&x, &y, doubled(&twiddles[k], &twiddles[k - 1]), m);
-        store_pairs((double *)&v[i], x, y);
+        store_pairs(&v[i], x, y);
     }
     for (size_t half = 1; half < vectors; half *= 2) {
         for (__m256d *block = v; block < v + vectors; block += 2 * half) {

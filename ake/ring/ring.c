@@ -12,6 +12,9 @@ const ring_backend *ake_ring_best_backend(const ring_params *params)
     if (base_cpu_has(BASE_CPU_AVX2) && ake_ring_avx2.supports(params)) {
         return &ake_ring_avx2;
     }
+    if (base_cpu_has(BASE_CPU_AVX2) && ake_ring_word_avx2.supports(params)) {
+        return &ake_ring_word_avx2;
+    }
 #endif
     if (ake_ring_word.supports(params)) {
         return &ake_ring_word;

@@ -67,6 +67,8 @@ struct ring_backend {
 
 /* One 64-bit word a value, for q < 2^58. */
 extern const ring_backend ake_ring_word;
+/* The same with AVX2, for n = 4096 and a q just below 2^56. x86-64 only. */
+extern const ring_backend ake_ring_word_avx2;
 /* Two words a value, for a q of 57 to 125 bits just below a power of two. */
 extern const ring_backend ake_ring_two_words;
 /* Doubles with AVX2 and FMA, for a q just below 2^50. x86-64 only. */
@@ -102,7 +104,7 @@ static inline void ring_ntt(ring_poly *out, const int32_t *coefficients, const a
     ring->backend->ntt(out, coefficients, ring);
 }
 
-/* The same for wider coefficients. Not in the AVX2 back end. */
+/* The same for wider coefficients. Not in the AVX2 back ends. */
 static inline void ring_ntt64(ring_poly *out, const int64_t *coefficients, const ake_ring *ring)
 {
     ring->backend->ntt64(out, coefficients, ring);

@@ -1,4 +1,6 @@
 /* The portable back end for q < 2^58. Between kernels each value is a uint64_t in [0, q). */
+#include "ring/word.h"
+
 #include <stdlib.h>
 
 #include "ring/bits.h"
@@ -13,7 +15,7 @@ typedef struct {
 /* Kernels work on a copy, which the compiler can keep in registers across their stores. */
 static modulus modulus_of(const ake_ring *ring)
 {
-    return ((const word_tables *)ring->tables)->m;
+    return *(const modulus *)ring->tables;
 }
 
 static bool supports(const ring_params *params)
@@ -158,16 +160,17 @@ static uint64_t mirrored_sum(const ring_poly *poly, const ake_ring *ring)
                        mod_mul_lazy((uint64_t)sum, m.one, m.q), &m);
 }
 
-static int64_t shift(ring_poly *u, const ring_poly *a, const ring_poly *b, const ake_ring *ring)
+int64_t ake_ring_word_shift(ring_poly *u, const ring_poly *a, const ring_poly *b,
+                            const ake_ring *ring)
 {
     const modulus m = modulus_of(ring);
     uint64_t before = mirrored_sum(u, ring);
 
-    mul_add(u, a, b, 1, u, ring);
+    ring_mul_add(u, a, b, 1, u, ring);
     return mod_norm_from_half_sum(mirrored_sum(u, ring) + m.q - before, &m);
 }
 
-static bool invertible(const ring_poly *poly, const ake_ring *ring)
+bool ake_ring_word_invertible(const ring_poly *poly, const ake_ring *ring)
 {
     const uint64_t *v = (const uint64_t *)poly;
     uint64_t borrows = 0;
@@ -178,7 +181,7 @@ static bool invertible(const ring_poly *poly, const ake_ring *ring)
     return ~borrows >> 63;
 }
 
-static void pack(uint8_t *out, const ring_poly *poly, const ake_ring *ring)
+void ake_ring_word_pack(uint8_t *out, const ring_poly *poly, const ake_ring *ring)
 {
     const uint64_t *v = (const uint64_t *)poly;
     const unsigned bits = ring->params.bits;
@@ -190,7 +193,7 @@ static void pack(uint8_t *out, const ring_poly *poly, const ake_ring *ring)
     finish_bits(&writer);
 }
 
-static ring_validity unpack_vartime(ring_poly *out, const uint8_t *in, const ake_ring *ring)
+ring_validity ake_ring_word_unpack_vartime(ring_poly *out, const uint8_t *in, const ake_ring *ring)
 {
     const unsigned bits = ring->params.bits;
     const uint64_t q = (uint64_t)ring->params.q;
@@ -206,7 +209,7 @@ static ring_validity unpack_vartime(ring_poly *out, const uint8_t *in, const ake
     return borrows >> 63 ? RING_UNREDUCED : any == 0 ? RING_ZERO : RING_VALID;
 }
 
-static void centre(int64_t *out, const ring_poly *poly, const ake_ring *ring)
+void ake_ring_word_centre(int64_t *out, const ring_poly *poly, const ake_ring *ring)
 {
     const uint64_t *v = (const uint64_t *)poly, q = (uint64_t)ring->params.q;
 
@@ -215,7 +218,7 @@ static void centre(int64_t *out, const ring_poly *poly, const ake_ring *ring)
     }
 }
 
-static void signal_bits(uint8_t *w, const ring_poly *poly, const ake_ring *ring)
+void ake_ring_word_signal(uint8_t *w, const ring_poly *poly, const ake_ring *ring)
 {
     const uint64_t *v = (const uint64_t *)poly;
     const uint64_t q = (uint64_t)ring->params.q, quarter = (q - 1) / 4;
@@ -230,7 +233,8 @@ static void signal_bits(uint8_t *w, const ring_poly *poly, const ake_ring *ring)
     }
 }
 
-static void key_bits(uint8_t *bits, const ring_poly *poly, const uint8_t *w, const ake_ring *ring)
+void ake_ring_word_key_bits(uint8_t *bits, const ring_poly *poly, const uint8_t *w,
+                            const ake_ring *ring)
 {
     const uint64_t *v = (const uint64_t *)poly;
     const uint64_t q = (uint64_t)ring->params.q;
@@ -254,11 +258,5 @@ const ring_backend ake_ring_word = {
     .inverse_ntt = inverse_ntt,
     .mul = mul,
     .mul_add = mul_add,
-    .shift = shift,
-    .invertible = invertible,
-    .pack = pack,
-    .unpack_vartime = unpack_vartime,
-    .centre = centre,
-    .signal = signal_bits,
-    .key_bits = key_bits,
+    WORD_SHARED_KERNELS,
 };
