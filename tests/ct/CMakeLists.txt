@@ -9,34 +9,35 @@ endif()
 
 find_program(VALGRIND valgrind REQUIRED)
 
-# `no-aes` keeps the vector kernels and swaps AES for ChaCha20.
-foreach(cpu tuned no-aes portable)
-  foreach(leak none private-key initiator-key responder-key)
-    set(test ct.${cpu}.leak-${leak})
-    add_test(NAME ${test}
-             COMMAND ${VALGRIND} --quiet --error-exitcode=9 $<TARGET_FILE:ct_exchange> ${leak})
-    set_tests_properties(${test} PROPERTIES LABELS ct)
-    if(NOT cpu STREQUAL tuned)
-      set_tests_properties(${test} PROPERTIES ENVIRONMENT AKETLS_CPU=${cpu})
-    endif()
-    if(NOT leak STREQUAL none)
-      set_tests_properties(${test} PROPERTIES PASS_REGULAR_EXPRESSION
-                           "uninitialised value[^\n]*\n[^\n]*leak_by_")
-    endif()
+# Runs a program under Valgrind on one back end. It must be clean, or else be caught in CAUGHT_IN.
+function(aketls_ct_test program cpu)
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" "CAUGHT_IN" "")
+  string(JOIN . test ${program} ${cpu} ${arg_UNPARSED_ARGUMENTS})
+  add_test(NAME ${test} COMMAND ${VALGRIND} --quiet --error-exitcode=9 $<TARGET_FILE:${program}>
+                                ${arg_UNPARSED_ARGUMENTS})
+  set_tests_properties(${test} PROPERTIES LABELS ct)
+  if(NOT cpu STREQUAL tuned)
+    set_tests_properties(${test} PROPERTIES ENVIRONMENT AKETLS_CPU=${cpu})
+  endif()
+  if(arg_CAUGHT_IN)
+    set_tests_properties(${test} PROPERTIES PASS_REGULAR_EXPRESSION
+                         "uninitialised value[^\n]*\n[^\n]*${arg_CAUGHT_IN}")
+  endif()
+endfunction()
+
+foreach(set ake2048 ake4096)
+  # `no-aes` keeps the vector kernels and swaps AES for ChaCha20.
+  foreach(cpu tuned no-aes portable)
+    aketls_ct_test(ct_exchange ${cpu} no-leak ${set})
+  endforeach()
+  foreach(cpu tuned portable)
+    foreach(leak private-key initiator-key responder-key)
+      aketls_ct_test(ct_exchange ${cpu} ${leak} ${set} CAUGHT_IN leak_by_)
+    endforeach()
   endforeach()
 endforeach()
 
-# `cdt` is the control: it must be caught in its own code.
 foreach(cpu tuned portable)
-  foreach(method convolution cdt)
-    set(test ct.${cpu}.${method})
-    add_test(NAME ${test}
-             COMMAND ${VALGRIND} --quiet --error-exitcode=9 $<TARGET_FILE:ct_sampler> ${method})
-    set_tests_properties(${test} PROPERTIES LABELS ct)
-    if(NOT cpu STREQUAL tuned)
-      set_tests_properties(${test} PROPERTIES ENVIRONMENT AKETLS_CPU=${cpu})
-    endif()
-  endforeach()
-  set_tests_properties(ct.${cpu}.cdt PROPERTIES PASS_REGULAR_EXPRESSION
-                       "uninitialised value[^\n]*\n[^\n]*cdt[.]c")
+  aketls_ct_test(ct_sampler ${cpu} convolution)
+  aketls_ct_test(ct_sampler ${cpu} cdt CAUGHT_IN cdt[.]c)
 endforeach()

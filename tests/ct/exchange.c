@@ -1,8 +1,10 @@
 /* Runs key generation, key loading and both roles for Valgrind, which reports any branch or address
  * that depends on a secret.
  *
- * An argument plants a leak of that secret, which Valgrind must catch. That also shows that the
- * marks survive the whole computation. */
+ * usage: ct_exchange [LEAK [SET]]
+ *
+ * LEAK plants a leak of that secret, which Valgrind must catch. That also shows that the marks
+ * survive the whole computation. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -86,25 +88,28 @@ static void exchange(const ake15_private_key *first, const ake15_private_key *se
     free(reply);
 }
 
-int main(int argc, char **argv)
+static void check_set(const ake15_set *set)
 {
-    const ake15_set *set = ake15_set_by_name("ake2048");
     ake15_private_key *keys[2];
     unsigned char counter = 0;
 
-    planted = argc > 1 ? argv[1] : "";
-    printf("avx2=%d aes=%d vaes=%d sha=%d\n", base_cpu_has(BASE_CPU_AVX2),
-           base_cpu_has(BASE_CPU_AES), base_cpu_has(BASE_CPU_VAES), base_cpu_has(BASE_CPU_SHA));
     for (int i = 0; i < 2; i++) {
         require(ake15_private_key_generate(&keys[i], set, counting_random, &counter) == AKE15_OK,
                 "generate");
     }
     keys[1] = reload(keys[1], set);
-    /* Enough for each role to meet a rejection. */
     for (int i = 0; i < 6; i++) {
         exchange(keys[i % 2], keys[1 - i % 2], set, &counter);
     }
     ake15_private_key_free(keys[0]);
     ake15_private_key_free(keys[1]);
+}
+
+int main(int argc, char **argv)
+{
+    planted = argc > 1 ? argv[1] : "";
+    printf("avx2=%d aes=%d vaes=%d sha=%d\n", base_cpu_has(BASE_CPU_AVX2),
+           base_cpu_has(BASE_CPU_AES), base_cpu_has(BASE_CPU_VAES), base_cpu_has(BASE_CPU_SHA));
+    check_set(ake15_set_by_name(argc > 2 ? argv[2] : "ake2048"));
     return 0;
 }
