@@ -14,9 +14,11 @@ extern "C" {
 #define GAUSS_BATCH_BYTES 128
 
 /* Each sample takes a little-endian 128-bit number. Bit 127 is the sign, and the magnitude is the
- * number of gauss_narrow_tails that exceed the rest. */
-void gauss_narrow_portable(int32_t *out, const uint8_t *bytes, size_t batches);
-void gauss_narrow_avx2(int32_t *out, const uint8_t *bytes, size_t batches);
+ * number of the table's tails that exceed the rest. */
+void gauss_narrow_portable(int32_t *out, const uint8_t *bytes, size_t batches,
+                           const gauss_narrow_table *table);
+void gauss_narrow_avx2(int32_t *out, const uint8_t *bytes, size_t batches,
+                       const gauss_narrow_table *table);
 
 /* Replaces each random word with its sample. */
 void gauss_challenge_portable(int32_t *words, size_t batches);

@@ -1,17 +1,19 @@
-/* The two D[4] samplers. Each compares a uniform number with every entry of its table. */
+/* The narrow and challenge samplers. Each compares a uniform number with every entry of its table.
+ */
 #include "base/ct.h"
 #include "base/vector.h"
 #include "ct/kernels.h"
 
-void gauss_narrow_portable(int32_t *out, const uint8_t *bytes, size_t batches)
+void gauss_narrow_portable(int32_t *out, const uint8_t *bytes, size_t batches,
+                           const gauss_narrow_table *table)
 {
     for (size_t i = 0; i < batches * GAUSS_CT_BATCH; i++) {
         uint64_t low = load64_le(bytes + 16 * i), high = load64_le(bytes + 16 * i + 8);
         uint64_t negative = ct_mask_negative(high), magnitude = 0;
         u128 uniform = (u128)(high & INT64_MAX) << 64 | low;
 
-        for (int k = 0; k < GAUSS_CT_NARROW_MAX; k++) {
-            u128 tail = (u128)gauss_narrow_tails[k].high << 64 | gauss_narrow_tails[k].low;
+        for (size_t k = 0; k < table->count; k++) {
+            u128 tail = (u128)table->tails[k].high << 64 | table->tails[k].low;
             /* Both are below 2^127, so the difference has bit 127 set when uniform < tail. */
             magnitude += ct_barrier((uint64_t)((uniform - tail) >> 64)) >> 63;
         }

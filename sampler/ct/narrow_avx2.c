@@ -1,4 +1,4 @@
-/* The two D[4] samplers, eight samples at a time. */
+/* The narrow and challenge samplers, eight samples at a time. */
 #include <immintrin.h>
 
 #include "ct/kernels.h"
@@ -11,7 +11,7 @@ static inline __m256i with_sign(__m256i magnitude, __m256i sign)
 }
 
 /* Four narrow samples, in the high words of the 64-bit lanes, in the order 0, 2, 1, 3. */
-static inline __m256i four_narrow(const uint8_t *bytes)
+static inline __m256i four_narrow(const uint8_t *bytes, const gauss_narrow_table *table)
 {
     /* Flipping the top bit of both sides makes a signed comparison unsigned. */
     const __m256i top_bit = _mm256_set1_epi64x(INT64_MIN);
@@ -21,9 +21,9 @@ static inline __m256i four_narrow(const uint8_t *bytes)
     __m256i sign = _mm256_unpackhi_epi64(first, second);
     __m256i high = _mm256_andnot_si256(top_bit, sign), magnitude = _mm256_setzero_si256();
 
-    for (int k = 0; k < GAUSS_CT_NARROW_MAX; k++) {
-        __m256i tail_low = _mm256_set1_epi64x((int64_t)gauss_narrow_tails[k].low) ^ top_bit;
-        __m256i tail_high = _mm256_set1_epi64x((int64_t)gauss_narrow_tails[k].high);
+    for (size_t k = 0; k < table->count; k++) {
+        __m256i tail_low = _mm256_set1_epi64x((int64_t)table->tails[k].low) ^ top_bit;
+        __m256i tail_high = _mm256_set1_epi64x((int64_t)table->tails[k].high);
         __m256i borrow = _mm256_cmpgt_epi64(tail_low, low);
         __m256i below = _mm256_cmpgt_epi64(tail_high, _mm256_add_epi64(high, borrow));
 
@@ -32,12 +32,13 @@ static inline __m256i four_narrow(const uint8_t *bytes)
     return with_sign(magnitude, sign);
 }
 
-void gauss_narrow_avx2(int32_t *out, const uint8_t *bytes, size_t batches)
+void gauss_narrow_avx2(int32_t *out, const uint8_t *bytes, size_t batches,
+                       const gauss_narrow_table *table)
 {
     const __m256i order = _mm256_setr_epi32(1, 5, 3, 7, 1, 5, 3, 7);
 
     for (size_t i = 0; i < batches * GAUSS_CT_BATCH; i += 4) {
-        __m256i samples = _mm256_permutevar8x32_epi32(four_narrow(bytes + 16 * i), order);
+        __m256i samples = _mm256_permutevar8x32_epi32(four_narrow(bytes + 16 * i, table), order);
         _mm_storeu_si128((__m128i *)(out + i), _mm256_castsi256_si128(samples));
     }
 }

@@ -6,7 +6,8 @@
 #include "ct/kernels.h"
 
 typedef struct {
-    void (*narrow)(int32_t *out, const uint8_t *bytes, size_t batches);
+    void (*narrow)(int32_t *out, const uint8_t *bytes, size_t batches,
+                   const gauss_narrow_table *table);
     void (*challenge)(int32_t *words, size_t batches);
     size_t (*wide)(int32_t *out, const uint8_t *bytes, size_t batches,
                    const gauss_ct_wide_table *table);
@@ -40,7 +41,8 @@ static size_t read_batches(uint8_t *bytes, size_t room, base_stream *stream)
     return batches;
 }
 
-void gauss_ct_narrow(int32_t *out, size_t count, base_stream *stream)
+static void draw_narrow(int32_t *out, size_t count, const gauss_narrow_table *table,
+                        base_stream *stream)
 {
     _Alignas(32) uint8_t bytes[BUFFER_BATCHES * GAUSS_BATCH_BYTES];
 
@@ -48,9 +50,19 @@ void gauss_ct_narrow(int32_t *out, size_t count, base_stream *stream)
     for (size_t done = 0; count - done >= GAUSS_CT_BATCH;) {
         size_t batches = read_batches(bytes, count - done, stream);
 
-        kernels()->narrow(out + done, bytes, batches);
+        kernels()->narrow(out + done, bytes, batches, table);
         done += batches * GAUSS_CT_BATCH;
     }
+}
+
+void gauss_ct_narrow(int32_t *out, size_t count, base_stream *stream)
+{
+    draw_narrow(out, count, &gauss_narrow_ake15, stream);
+}
+
+void gauss_ct_bcns15(int32_t *out, size_t count, base_stream *stream)
+{
+    draw_narrow(out, count, &gauss_narrow_bcns15, stream);
 }
 
 void gauss_ct_challenge(int32_t *out, size_t count, base_stream *stream)

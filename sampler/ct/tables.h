@@ -8,11 +8,14 @@
 extern "C" {
 #endif
 
-/* Entry k - 1 is floor(2^127 · P(|x| >= k)) under D[4]. */
+/* Tail k - 1 is floor(2^127 · P(|x| >= k)). Those from `count` on are zero. */
 typedef struct {
-    uint64_t high, low;
-} gauss_narrow_tail;
-extern const gauss_narrow_tail gauss_narrow_tails[GAUSS_CT_NARROW_MAX];
+    size_t count;
+    struct {
+        uint64_t high, low;
+    } tails[GAUSS_CT_NARROW_MAX];
+} gauss_narrow_table;
+extern const gauss_narrow_table gauss_narrow_ake15, gauss_narrow_bcns15;
 
 /* Entry k - 1 is the T[k] of gauss_ct_challenge. */
 extern const int32_t gauss_challenge_tails[GAUSS_CT_CHALLENGE_MAX];

@@ -1,4 +1,4 @@
-// The two D[4] samplers, against MPFR.
+// The narrow and challenge samplers, against MPFR.
 #include <algorithm>
 
 #include <gtest/gtest.h>
@@ -9,13 +9,25 @@
 namespace
 {
 
-// D[4](m) for m = 0 to 79.
-std::vector<Real> exact_masses()
+Real d4_weight(int m)
+{
+    return Real::exp2(-m * m / 16.0);
+}
+
+Real bcns15_weight(int m)
+{
+    Real pi;
+    mpfr_const_pi(pi.get(), MPFR_RNDN);
+    return (pi * (-m * m / 64.0)).exp();
+}
+
+// The mass of m = 0 to 79.
+std::vector<Real> exact_masses(Real (*weight)(int) = d4_weight)
 {
     std::vector<Real> masses;
     Real total = -1;
     for (int m = 0; m < 80; m++) {
-        masses.push_back(Real::exp2(-m * m / 16.0));
+        masses.push_back(weight(m));
         total = total + masses.back() * 2;
     }
     for (Real &mass : masses) {
@@ -84,9 +96,9 @@ struct Method {
     }
 };
 
-Method narrow()
+template <const gauss_narrow_table *Table>
+Method table_method(const std::vector<Real> &masses, decltype(Method::draw) draw)
 {
-    const std::vector<Real> masses = exact_masses();
     std::vector<u128> tails;
     Real tail;
     for (size_t m = masses.size() - 1; m > 0; m--) {
@@ -95,9 +107,19 @@ Method narrow()
     }
     return {128, tails,
             [](const Kernels &kernels, int32_t *out, const uint8_t *bytes, size_t count) {
-                kernels.narrow(out, bytes, count / GAUSS_CT_BATCH);
+                kernels.narrow(out, bytes, count / GAUSS_CT_BATCH, Table);
             },
-            gauss_ct_narrow};
+            draw};
+}
+
+Method narrow()
+{
+    return table_method<&gauss_narrow_ake15>(exact_masses(), gauss_ct_narrow);
+}
+
+Method bcns15()
+{
+    return table_method<&gauss_narrow_bcns15>(exact_masses(bcns15_weight), gauss_ct_bcns15);
 }
 
 Method challenge()
@@ -117,9 +139,9 @@ Method challenge()
             gauss_ct_challenge};
 }
 
-double log2_distance(const std::vector<Real> &masses)
+double log2_distance(const std::vector<Real> &masses,
+                     const std::vector<Real> &exact = exact_masses())
 {
-    const std::vector<Real> exact = exact_masses();
     double distance = 0;
     for (size_t m = 0; m < exact.size(); m++) {
         distance += std::abs((masses[m] - exact[m]).to_double()) / (m == 0 ? 2 : 1);
@@ -129,7 +151,7 @@ double log2_distance(const std::vector<Real> &masses)
 
 TEST(Narrow, EveryThresholdAndItsNeighboursGiveTheExactAnswer)
 {
-    for (const Method &method : {narrow(), challenge()}) {
+    for (const Method &method : {narrow(), bcns15(), challenge()}) {
         std::vector<u128> centres = method.tails;
         centres.push_back(method.sign_bit() - 1);
         centres.erase(std::unique(centres.begin(), centres.end()), centres.end());
@@ -154,12 +176,13 @@ TEST(Narrow, EveryThresholdAndItsNeighboursGiveTheExactAnswer)
 TEST(Narrow, ZeroBitsGiveTheAdvertisedMaximum)
 {
     EXPECT_EQ(narrow().sample(available_kernels().back(), 0, 0), GAUSS_CT_NARROW_MAX);
+    EXPECT_EQ(bcns15().sample(available_kernels().back(), 0, 0), GAUSS_CT_BCNS15_MAX);
     EXPECT_EQ(challenge().sample(available_kernels().back(), 0, 0), GAUSS_CT_CHALLENGE_MAX);
 }
 
 TEST(Narrow, EachSampleTakesTheNextNumberOfTheStream)
 {
-    for (const Method &method : {narrow(), challenge()}) {
+    for (const Method &method : {narrow(), bcns15(), challenge()}) {
         base_stream stream = seeded_stream(3), copy = stream;
 
         for (size_t count : {0, 8, 120, 128, 136, 2048}) {
@@ -185,6 +208,14 @@ TEST(Narrow, OnlyTheSecretSamplerIsWithinTwoToTheMinus120)
     EXPECT_LT(secret, -120);
     EXPECT_GT(coarse, -120);
     EXPECT_LT(coarse, -27);
+}
+
+TEST(Narrow, Bcns15IsWithinTwoToTheMinus120OfItsOwnWidthOnly)
+{
+    const std::vector<Real> masses = bcns15().measure(available_kernels().back());
+
+    EXPECT_LT(log2_distance(masses, exact_masses(bcns15_weight)), -120);
+    EXPECT_GT(log2_distance(masses), -10);
 }
 
 TEST(Narrow, ChallengeRoundsEveryNonzeroMassDown)

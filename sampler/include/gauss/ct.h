@@ -1,4 +1,4 @@
-/* Constant-time samplers at the fixed widths that AKE15 uses. They need only libc.
+/* Constant-time samplers at the fixed widths that AKE15 and BCNS15 use. They need only libc.
  *
  * D[k] is the distribution on the integers with mass proportional to 2^(-x²/k²). Its standard
  * deviation is 0.849322·k. The stream and the samples are secret. The portable and vector kernels
@@ -23,6 +23,10 @@ extern "C" {
 /* D[4] within statistical distance 2^-120, for static keys. */
 #define GAUSS_CT_NARROW_MAX 44
 void gauss_ct_narrow(int32_t *out, size_t count, base_stream *stream);
+
+/* BCNS15's noise, within the same distance: mass proportional to exp(-π·x²/64), so σ = 3.19. */
+#define GAUSS_CT_BCNS15_MAX 42
+void gauss_ct_bcns15(int32_t *out, size_t count, base_stream *stream);
 
 /* D[4] from a 32-bit table, for H1. This mapping is part of the wire format.
  *
