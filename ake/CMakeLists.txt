@@ -26,6 +26,8 @@ if(AKETLS_PAPER_SETS)
   target_link_libraries(aketls_ake PUBLIC $<TARGET_OBJECTS:aketls_gauss_any> aketls::mpfr m)
 endif()
 
+add_subdirectory(bcns15)
+
 if(AKETLS_BUILD_TESTS)
   add_subdirectory(reference)
   add_subdirectory(tests)
