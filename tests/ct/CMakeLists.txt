@@ -1,7 +1,8 @@
 aketls_test_program(ct_exchange SOURCES exchange.c
                     LIBRARIES aketls_ake aketls_gauss_ct aketls_base)
+aketls_test_program(ct_bcns15 SOURCES bcns15.c LIBRARIES aketls_ake aketls_gauss_ct aketls_base)
 aketls_test_program(ct_sampler SOURCES sampler.c LIBRARIES aketls::gauss)
-add_custom_target(ct_programs DEPENDS ct_exchange ct_sampler)
+add_custom_target(ct_programs DEPENDS ct_bcns15 ct_exchange ct_sampler)
 
 if(NOT AKETLS_CT_CHECK)
   return()
@@ -38,6 +39,9 @@ foreach(set ake2048 ake4096)
 endforeach()
 
 foreach(cpu tuned portable)
+  aketls_ct_test(ct_bcns15 ${cpu} no-leak)
+  aketls_ct_test(ct_bcns15 ${cpu} initiator-key CAUGHT_IN leak_by_)
+  aketls_ct_test(ct_bcns15 ${cpu} responder-key CAUGHT_IN leak_by_)
   aketls_ct_test(ct_sampler ${cpu} convolution)
   aketls_ct_test(ct_sampler ${cpu} cdt CAUGHT_IN cdt[.]c)
 endforeach()
