@@ -25,6 +25,9 @@ set_source_files_properties(common/command_line.cpp aketls/show.cpp lab/check.cp
   PROPERTIES COMPILE_OPTIONS -O0)
 
 add_subdirectory(examples)
+if(AKETLS_BUILD_TESTS)
+  add_subdirectory(${PROJECT_SOURCE_DIR}/tests/e2e ${PROJECT_BINARY_DIR}/e2e)
+endif()
 
 foreach(target aketls_app_common aketls example-client example-server)
   aketls_own_code(${target})

@@ -1,0 +1,1 @@
+"""The calculations behind docs/parameters.md. Every width is a standard deviation."""
