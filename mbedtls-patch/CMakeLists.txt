@@ -18,11 +18,13 @@ add_library(aketls_glue OBJECT
   src/pk/encoding.c
   src/pk/key.c
   src/sha256_alt.c
+  src/sha512_alt.c
   src/ssl/certificate_messages.c
   src/ssl/client_hello.c
   src/ssl/failure.c
   src/ssl/failure_text.c
-  src/ssl/framing.c
+  src/ssl/framing_in.c
+  src/ssl/framing_out.c
   src/ssl/handshake.c
   src/ssl/key_exchange.c
   src/ssl/resumption.c

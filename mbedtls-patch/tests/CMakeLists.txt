@@ -8,9 +8,12 @@ target_compile_options(aketls_tls_test_support PRIVATE $<$<CONFIG:Release>:-O1>)
 find_package(OpenSSL REQUIRED)
 aketls_gtest(tls_test
   SOURCES authentication_test.cpp bad_message_test.cpp handshake_test.cpp identity_test.cpp
-          key_schedule_test.cpp negotiation_test.cpp resumption_test.cpp
+          key_schedule_test.cpp large_message_test.cpp negotiation_test.cpp resumption_test.cpp
+          sets_test.cpp
   LIBRARIES aketls_tls_test_support OpenSSL::Crypto)
 target_include_directories(tls_test PRIVATE ${PROJECT_SOURCE_DIR}/ake/include)
+# large_message_test.cpp watches the library's allocations.
+target_link_options(tls_test PRIVATE LINKER:--wrap=calloc LINKER:--wrap=free)
 
 add_test(NAME tls_refuses_psa_crypto
   COMMAND ${CMAKE_C_COMPILER} -fsyntax-only -DMBEDTLS_USE_PSA_CRYPTO

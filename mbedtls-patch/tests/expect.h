@@ -78,4 +78,27 @@ inline IdentityPtr signed_ake15(const std::string &name,
     return make_signed(name, Algorithm::ake15, usage, cast().ca);
 }
 
+inline int suite_of(const std::string &set)
+{
+    return set == "ake4096" ? AKETLS_SUITE_AES_256_GCM_SHA384 : ake15_suite;
+}
+
+inline IdentityPtr unsigned_of(const std::string &set, const std::string &name)
+{
+    return make_ake15(name, {}, set.c_str());
+}
+
+inline IdentityPtr signed_of(const std::string &set, const std::string &name)
+{
+    return make_signed(name, Algorithm::ake15, MBEDTLS_X509_KU_KEY_AGREEMENT, cast().ca,
+                       set.c_str());
+}
+
+inline Pair &allow_weak_sets(Pair &pair)
+{
+    aketls_ssl_conf_weak_sets(pair.client.conf, AKETLS_WEAK_SETS_ALLOWED);
+    aketls_ssl_conf_weak_sets(pair.server.conf, AKETLS_WEAK_SETS_ALLOWED);
+    return pair;
+}
+
 } // namespace tls_test

@@ -1,7 +1,6 @@
 // Follows docs/protocol.md from the exchange to the records, with OpenSSL in place of Mbed TLS.
 #include <openssl/evp.h>
 #include <openssl/kdf.h>
-#include <openssl/sha.h>
 
 #include <utility>
 
@@ -13,11 +12,25 @@ namespace tls_test
 namespace
 {
 
-Bytes prf(const Bytes &secret, const std::string &label, const Bytes &seed, size_t len)
+struct Suite {
+    const char *set;
+    const EVP_MD *hash;
+    const EVP_CIPHER *cipher;
+};
+
+Bytes digest(const Suite &suite, const Bytes &data)
+{
+    Bytes output(EVP_MD_size(suite.hash));
+    EXPECT_TRUE(EVP_Digest(data.data(), data.size(), output.data(), nullptr, suite.hash, nullptr));
+    return output;
+}
+
+Bytes prf(const Suite &suite, const Bytes &secret, const std::string &label, const Bytes &seed,
+          size_t len)
 {
     Bytes input = Bytes(label.begin(), label.end()) + seed, output(len);
     EVP_PKEY_CTX *ctx = EVP_PKEY_CTX_new_id(EVP_PKEY_TLS1_PRF, nullptr);
-    EXPECT_TRUE(EVP_PKEY_derive_init(ctx) == 1 && EVP_PKEY_CTX_set_tls1_prf_md(ctx, EVP_sha256()) &&
+    EXPECT_TRUE(EVP_PKEY_derive_init(ctx) == 1 && EVP_PKEY_CTX_set_tls1_prf_md(ctx, suite.hash) &&
                 EVP_PKEY_CTX_set1_tls1_prf_secret(ctx, secret.data(), int(secret.size())) &&
                 EVP_PKEY_CTX_add1_tls1_prf_seed(ctx, input.data(), int(input.size())) &&
                 EVP_PKEY_derive(ctx, output.data(), &len) == 1);
@@ -26,13 +39,13 @@ Bytes prf(const Bytes &secret, const std::string &label, const Bytes &seed, size
 }
 
 // The first record under a key, whose sequence number and explicit nonce are zero.
-Bytes seal_finished(const Bytes &key, const Bytes &salt, const Bytes &message)
+Bytes seal_finished(const Suite &suite, const Bytes &key, const Bytes &salt, const Bytes &message)
 {
     Bytes nonce = salt + Bytes(8), associated = Bytes(8) + from_hex("16 0303 0010");
     Bytes sealed(message.size()), tag(16);
     int len;
     EVP_CIPHER_CTX *ctx = EVP_CIPHER_CTX_new();
-    EXPECT_TRUE(EVP_EncryptInit(ctx, EVP_aes_128_gcm(), key.data(), nonce.data()) &&
+    EXPECT_TRUE(EVP_EncryptInit(ctx, suite.cipher, key.data(), nonce.data()) &&
                 EVP_EncryptUpdate(ctx, nullptr, &len, associated.data(), int(associated.size())) &&
                 EVP_EncryptUpdate(ctx, sealed.data(), &len, message.data(), int(message.size())) &&
                 EVP_EncryptFinal(ctx, tag.data(), &len) &&
@@ -47,19 +60,21 @@ Bytes random_of(const Bytes &hello)
 }
 
 // Answers the server's offer through the exchange's own API, and returns the premaster secret.
-Bytes respond(Pair &pair, Bytes &reply)
+Bytes respond(const Suite &suite, Pair &pair, Identity &server_identity, Identity &client_identity,
+              Bytes &reply)
 {
-    const ake15_set *set = ake15_set_by_id(1);
-    Bytes der(1 << 13);
-    check(mbedtls_pk_write_key_der(cast().client->key, der.data(), der.size()));
-    const mbedtls_x509_buf &info = cast().server->crt->pk_raw;
+    const ake15_set *set = ake15_set_by_name(suite.set);
+    Bytes der(1 << 14);
+    check(mbedtls_pk_write_key_der(client_identity.key, der.data(), der.size()));
+    const mbedtls_x509_buf &info = server_identity.crt->pk_raw;
     size_t own_len = ake15_private_key_bytes(set), peer_len = ake15_public_key_bytes(set);
     ake15_private_key *own;
     ake15_public_key *peer;
     EXPECT_EQ(ake15_private_key_parse(&own, set, &der[der.size() - own_len], own_len), AKE15_OK);
     EXPECT_EQ(ake15_public_key_parse(&peer, set, info.p + info.len - peer_len, peer_len), AKE15_OK);
 
-    Bytes server = cast().server->fingerprint(), client = cast().client->fingerprint();
+    Bytes server = digest(suite, server_identity.der()),
+          client = digest(suite, client_identity.der());
     Bytes session =
         random_of(pair.client.sent[client_hello]) + random_of(pair.server.sent[server_hello]);
     ake15_binding binding = {server.data(),  server.size(),  client.data(), client.size(),
@@ -74,9 +89,9 @@ Bytes respond(Pair &pair, Bytes &reply)
     return premaster;
 }
 
-Bytes finished_for(Pair &pair, const Bytes &premaster)
+Bytes finished_for(const Suite &suite, Pair &pair, const Bytes &premaster)
 {
-    Bytes transcript, hash(SHA256_DIGEST_LENGTH);
+    Bytes transcript;
     auto append = [&](Endpoint &sender, std::initializer_list<unsigned char> types) {
         for (unsigned char type : types) {
             transcript = transcript + Bytes{type} + prefixed(3, sender.sent.at(type));
@@ -86,34 +101,44 @@ Bytes finished_for(Pair &pair, const Bytes &premaster)
     append(pair.server, {server_hello, certificate, MBEDTLS_SSL_HS_SERVER_KEY_EXCHANGE,
                          MBEDTLS_SSL_HS_CERTIFICATE_REQUEST, MBEDTLS_SSL_HS_SERVER_HELLO_DONE});
     append(pair.client, {certificate, MBEDTLS_SSL_HS_CLIENT_KEY_EXCHANGE});
-    SHA256(transcript.data(), transcript.size(), hash.data());
+    Bytes hash = digest(suite, transcript);
 
-    Bytes master = prf(premaster, "extended master secret", hash, 48);
+    Bytes master = prf(suite, premaster, "extended master secret", hash, 48);
     Bytes seed =
         random_of(pair.server.sent[server_hello]) + random_of(pair.client.sent[client_hello]);
-    Bytes block = prf(master, "key expansion", seed, 40);
-    return seal_finished({&block[0], &block[16]}, {&block[32], &block[36]},
-                         from_hex("14 00000c") + prf(master, "client finished", hash, 12));
+    size_t key_len = EVP_CIPHER_key_length(suite.cipher);
+    Bytes block = prf(suite, master, "key expansion", seed, 2 * key_len + 8);
+    return seal_finished(suite, {&block[0], &block[key_len]},
+                         {&block[2 * key_len], &block[2 * key_len + 4]},
+                         from_hex("14 00000c") + prf(suite, master, "client finished", hash, 12));
 }
 
-TEST(KeySchedule, TheServerAcceptsAnIndependentFinished)
+void expect_independent_finished_accepted(const Suite &suite)
 {
+    auto server = unsigned_of(suite.set, "server.test"),
+         client = unsigned_of(suite.set, "client.test");
     Pair pair;
     Bytes premaster;
     pair.client.tamper[MBEDTLS_SSL_HS_CLIENT_KEY_EXCHANGE] = [&](Bytes &reply) {
-        premaster = respond(pair, reply);
+        premaster = respond(suite, pair, *server, *client, reply);
     };
     bool is_finished = false;
     pair.client.tamper_record = [&](Bytes &record) {
         bool is_change_cipher_spec = record[0] == MBEDTLS_SSL_MSG_CHANGE_CIPHER_SPEC;
         if (std::exchange(is_finished, is_change_cipher_spec)) {
-            record = finished_for(pair, premaster);
+            record = finished_for(suite, pair, premaster);
         }
     };
-    pair.pin().handshake();
+    pair.pin(server, client).handshake();
     EXPECT_EQ(pair.server.result, 0) << describe(pair.server);
     // The real client's reply was replaced, so it has other keys.
     EXPECT_EQ(cause(pair.client), "key_not_proven");
+}
+
+TEST(KeySchedule, TheServerAcceptsAnIndependentFinished)
+{
+    expect_independent_finished_accepted({"ake2048", EVP_sha256(), EVP_aes_128_gcm()});
+    expect_independent_finished_accepted({"ake4096", EVP_sha384(), EVP_aes_256_gcm()});
 }
 
 } // namespace

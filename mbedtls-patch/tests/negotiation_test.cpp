@@ -181,7 +181,10 @@ TEST(Negotiation, AServerChecksTheClientsExtension)
     Pair pair;
     edit_extension(pair.pin().client, client_hello, ake15_extension,
                    from_hex("7fff") + prefixed(1, Bytes(48)) + none);
-    expect_refusal(pair, pair.server, "set_mismatch", "handshake_failure", "no_common_suite");
+    EXPECT_FALSE(pair.handshake());
+    EXPECT_EQ(describe(pair.server),
+              "the parameter sets differ: our key is ake2048 and the peer's is set 32767, which "
+              "this build lacks (sent alert handshake_failure)");
 }
 
 TEST(Negotiation, AClientChecksTheServersExtension)

@@ -147,6 +147,7 @@ typedef enum {
     AKETLS_CAUSE_NOT_VERIFYING = 61,    /* MBEDTLS_SSL_VERIFY_NONE, no trust list or no host name */
     AKETLS_CAUSE_SUITE_DISABLED = 62,   /* the version range, transport or suite list excludes it */
     AKETLS_CAUSE_WEAK_SET = 63,         /* see aketls_ssl_conf_weak_sets() */
+    AKETLS_CAUSE_OWN_CHAIN_TOO_LONG = 64, /* our certificates exceed the limit of their set */
 } aketls_cause;
 
 /* The cause of the failure of the last handshake, on either side and for any suite. It and the

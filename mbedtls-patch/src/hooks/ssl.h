@@ -17,6 +17,9 @@ int aketls_hook_handshake_step(mbedtls_ssl_context *ssl, int (*stock_step)(mbedt
 /* Remembers the peer's extension. `body` must last until the hello has been processed. */
 int aketls_hook_note_extension(mbedtls_ssl_context *ssl, const unsigned char *body, size_t len);
 
+/* Whether the record just read goes as it is to the caller of mbedtls_ssl_read_record(). */
+bool aketls_hook_takes_record(const mbedtls_ssl_context *ssl);
+
 /* Called for each alert that is about to be written. */
 void aketls_hook_note_alert(mbedtls_ssl_context *ssl, unsigned char level, unsigned char alert);
 
@@ -41,6 +44,8 @@ int aketls_hook_client_check_server_hello(mbedtls_ssl_context *ssl);
 /* Sets `*match` to the AKE15 suite `suite` if this handshake can use it, and picks the key. */
 int aketls_hook_server_match(mbedtls_ssl_context *ssl, const mbedtls_ssl_ciphersuite_t *suite,
                              const mbedtls_ssl_ciphersuite_t **match);
+/* Called when none of the client's `suites` will do. Returns 0 to leave the refusal to Mbed TLS. */
+int aketls_hook_server_no_match(mbedtls_ssl_context *ssl, const unsigned char *suites, size_t len);
 /* Called for any suite, while the session still names the suite of the client's ticket. */
 void aketls_hook_server_chose(mbedtls_ssl_context *ssl, const mbedtls_ssl_ciphersuite_t *suite);
 bool aketls_hook_server_may_resume(const mbedtls_ssl_context *ssl,

@@ -28,6 +28,9 @@ int aketls_write_certificate(mbedtls_ssl_context *ssl)
     for (const mbedtls_x509_crt *crt = leaf->next; crt != NULL; crt = crt->next) {
         list_len += LENGTH_WIDTH + crt->raw.len;
     }
+    if (LENGTH_WIDTH + list_len > aketls_max_body_len(ssl, MBEDTLS_SSL_HS_CERTIFICATE)) {
+        return aketls_fail(ssl, AKETLS_CAUSE_OWN_CHAIN_TOO_LONG);
+    }
 
     writer body;
     int ret = aketls_begin_message(ssl, LENGTH_WIDTH + list_len, &body);
@@ -87,7 +90,7 @@ static int check_leaf(mbedtls_ssl_context *ssl, const mbedtls_x509_crt *leaf)
         return aketls_fail(ssl, AKETLS_CAUSE_BAD_CERTIFICATE);
     }
     if (aketls_key_set(&leaf->pk) != state->set) {
-        return aketls_fail(ssl, AKETLS_CAUSE_SET_MISMATCH);
+        return aketls_fail_on_sets(ssl, state->set, ake15_set_id(aketls_key_set(&leaf->pk)));
     }
     if (!aketls_is_client(ssl) && !aketls_crt_matches(leaf, aketls_client_fingerprint(state))) {
         return aketls_fail(ssl, AKETLS_CAUSE_WRONG_CERTIFICATE);

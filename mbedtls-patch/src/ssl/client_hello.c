@@ -151,7 +151,7 @@ static int parse_extension(mbedtls_ssl_context *ssl, aketls_handshake *state)
         return aketls_fail(ssl, AKETLS_CAUSE_WRONG_LENGTH);
     }
     if (set_id != ake15_set_id(state->set)) {
-        return aketls_fail(ssl, AKETLS_CAUSE_SET_MISMATCH);
+        return aketls_fail_on_sets(ssl, state->set, set_id);
     }
     if (state->known_leaves & ~(size_t)(AKETLS_SERVER_LEAF_KNOWN | AKETLS_CLIENT_LEAF_KNOWN)) {
         return MBEDTLS_ERR_SSL_ILLEGAL_PARAMETER;

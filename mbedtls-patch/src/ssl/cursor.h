@@ -24,6 +24,14 @@ static inline bool read_bytes(reader *in, size_t len, reader *bytes)
     return true;
 }
 
+static inline reader read_up_to(reader *in, size_t len)
+{
+    reader bytes = {in->data, len < in->len ? len : in->len};
+    in->data += bytes.len;
+    in->len -= bytes.len;
+    return bytes;
+}
+
 static inline bool read_uint(reader *in, size_t width, size_t *value)
 {
     reader bytes;

@@ -17,6 +17,8 @@ static int error_for(const mbedtls_ssl_context *ssl, aketls_cause cause)
         return MBEDTLS_ERR_SSL_ILLEGAL_PARAMETER;
     case AKETLS_CAUSE_WRONG_LENGTH:
         return MBEDTLS_ERR_SSL_DECODE_ERROR;
+    case AKETLS_CAUSE_OWN_CHAIN_TOO_LONG:
+        return MBEDTLS_ERR_SSL_BUFFER_TOO_SMALL;
     default:
         /* Before it has sent anything, a client can only be at odds with its own settings. */
         return aketls_is_client(ssl) && ssl->state == MBEDTLS_SSL_CLIENT_HELLO
@@ -25,9 +27,12 @@ static int error_for(const mbedtls_ssl_context *ssl, aketls_cause cause)
     }
 }
 
-static unsigned char alert_for(int error)
+static unsigned char alert_for(const struct aketls_failure *failure)
 {
-    switch (error) {
+    if (failure->cause == AKETLS_CAUSE_WEAK_SET) {
+        return MBEDTLS_SSL_ALERT_MSG_INSUFFICIENT_SECURITY;
+    }
+    switch (failure->error) {
     case MBEDTLS_ERR_SSL_BAD_CERTIFICATE:
         return MBEDTLS_SSL_ALERT_MSG_BAD_CERT;
     case MBEDTLS_ERR_SSL_NO_CLIENT_CERTIFICATE:
@@ -54,6 +59,13 @@ int aketls_fail(mbedtls_ssl_context *ssl, aketls_cause cause)
 {
     ssl->failure.cause = (uint8_t)cause;
     return error_for(ssl, cause);
+}
+
+int aketls_fail_on_sets(mbedtls_ssl_context *ssl, const ake15_set *own, size_t peer_id)
+{
+    ssl->failure.own_set = ake15_set_id(own);
+    ssl->failure.peer_set = (uint16_t)peer_id;
+    return aketls_fail(ssl, AKETLS_CAUSE_SET_MISMATCH);
 }
 
 /* The first that applies: an untrusted certificate's name and dates mean nothing. */
@@ -185,7 +197,7 @@ int aketls_failure_report(mbedtls_ssl_context *ssl)
     int ret = mbedtls_ssl_flush_output(ssl);
     if (ret == 0 && !ssl->failure.has_sent) {
         ret = mbedtls_ssl_send_alert_message(ssl, MBEDTLS_SSL_ALERT_LEVEL_FATAL,
-                                             alert_for(ssl->failure.error));
+                                             alert_for(&ssl->failure));
     }
     return ret == MBEDTLS_ERR_SSL_WANT_WRITE ? ret : ssl->failure.error;
 }

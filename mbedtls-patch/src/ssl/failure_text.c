@@ -3,6 +3,7 @@
 
 #include <stdio.h>
 
+#include "ake/ake15.h"
 #include "aketls/tls.h"
 #include "mbedtls/error.h"
 
@@ -58,6 +59,8 @@ static const wording causes[] = {
      "master secret and no renegotiation"},
     {AKETLS_CAUSE_WEAK_SET, "weak_set",
      "our key belongs to a weak parameter set, and weak sets are not allowed"},
+    {AKETLS_CAUSE_OWN_CHAIN_TOO_LONG, "own_chain_too_long",
+     "our certificate chain is too long to send; leave out certificates that the peer has"},
     {AKETLS_CAUSE_OTHER, "other", NULL},
 };
 
@@ -79,7 +82,7 @@ static const wording alerts[] = {
     {50, "decode_error", "the peer found one of our messages malformed or of the wrong length"},
     {51, "decrypt_error", NULL},
     {70, "protocol_version", NULL},
-    {71, "insufficient_security", NULL},
+    {71, "insufficient_security", "the peer refuses our parameter set or suites as too weak"},
     {80, "internal_error", "the peer had an error of its own"},
     {86, "inappropriate_fallback", NULL},
     {90, "user_canceled", NULL},
@@ -112,6 +115,21 @@ const char *aketls_alert_name(int alert)
     return look_up(alerts, ARRAY_LENGTH(alerts), alert)->name;
 }
 
+static void describe_sets(const struct aketls_failure *failure, char *buf, size_t size)
+{
+    const char *own = ake15_set_name(ake15_set_by_id(failure->own_set));
+    const ake15_set *peer = ake15_set_by_id(failure->peer_set);
+    if (peer != NULL) {
+        (void)snprintf(buf, size, "the parameter sets differ: our key is %s and the peer's is %s",
+                       own, ake15_set_name(peer));
+    } else {
+        (void)snprintf(buf, size,
+                       "the parameter sets differ: our key is %s and the peer's is set %u, which "
+                       "this build lacks",
+                       own, (unsigned)failure->peer_set);
+    }
+}
+
 void aketls_ssl_describe_failure(const mbedtls_ssl_context *ssl, char *buf, size_t size)
 {
     aketls_cause cause = aketls_ssl_get_cause(ssl);
@@ -122,6 +140,9 @@ void aketls_ssl_describe_failure(const mbedtls_ssl_context *ssl, char *buf, size
     if (cause == AKETLS_CAUSE_PEER_ALERT) {
         text = look_up(alerts, ARRAY_LENGTH(alerts), received)->text;
         text = text != NULL ? text : "the peer ended the handshake";
+    } else if (ssl->failure.own_set != 0) {
+        describe_sets(&ssl->failure, error_text, sizeof error_text);
+        text = error_text;
     } else if (text == NULL) {
         mbedtls_strerror(ssl->failure.error, error_text, sizeof error_text);
         text = error_text;

@@ -29,6 +29,8 @@ void aketls_hook_handshake_free(mbedtls_ssl_context *ssl)
     if (state != NULL) {
         ake15_initiator_free(state->initiator);
         mbedtls_free(state->reply);
+        mbedtls_free(state->incoming.buffer);
+        mbedtls_free(state->outgoing.buffer);
         mbedtls_free(state);
         ssl->handshake->aketls = NULL;
     }

@@ -15,12 +15,32 @@
 #define AKETLS_SERVER_LEAF_KNOWN 0x01
 #define AKETLS_CLIENT_LEAF_KNOWN 0x02
 
+/* A handshake message's type and length. */
+#define AKETLS_HEADER_LEN 4
+
+/* The message that is being read. Each length counts the bytes that have arrived. */
+typedef struct {
+    bool is_reading; /* inside mbedtls_ssl_read_record() */
+    unsigned char header[AKETLS_HEADER_LEN];
+    size_t header_len;     /* 0 between messages */
+    unsigned char *buffer; /* the body, if it spans records */
+    size_t buffer_len;
+} aketls_incoming;
+
+/* The message that is being written, if it spans records. */
+typedef struct {
+    unsigned char *buffer;
+    reader unsent;
+} aketls_outgoing;
+
 /* Exists from the first sign of AKE15 in a hello. It goes when another suite is chosen. */
 typedef struct aketls_handshake {
     /* The peer's extension, inside the input buffer; valid only while its hello is processed. */
     reader extension;
     size_t known_leaves;
     const ake15_set *set; /* NULL until this side has picked its key */
+    aketls_incoming incoming;
+    aketls_outgoing outgoing;
 
     /* Client */
     unsigned char *reply; /* kept from ServerKeyExchange to ClientKeyExchange */

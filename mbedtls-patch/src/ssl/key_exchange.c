@@ -76,7 +76,7 @@ int aketls_write_server_key_exchange(mbedtls_ssl_context *ssl)
     return ret == 0 ? aketls_queue_message(ssl, MBEDTLS_SSL_HS_SERVER_KEY_EXCHANGE, &body) : ret;
 }
 
-/* Responds at once, while the offer is in the input buffer. A bad offer thus ends the handshake
+/* Responds at once, while the offer is at hand. A bad offer thus ends the handshake
  * before the client has sent its certificate. */
 int aketls_parse_server_key_exchange(mbedtls_ssl_context *ssl)
 {

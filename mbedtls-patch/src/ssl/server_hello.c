@@ -3,6 +3,7 @@
 
 #include "pk/key.h"
 #include "ssl/failure.h"
+#include "ssl/framing.h"
 #include "ssl/resumption.h"
 #include "x509/certificate.h"
 
@@ -36,15 +37,21 @@ static bool client_knows(const client_offer *offer, const mbedtls_x509_crt *crt)
     return false;
 }
 
+/* The first identity in `list` whose certificate is of the client's set, or NULL. */
+static mbedtls_ssl_key_cert *first_of_set(mbedtls_ssl_key_cert *list, const client_offer *offer)
+{
+    list = aketls_first_ake15(list);
+    while (list != NULL && ake15_set_id(aketls_key_set(&list->cert->pk)) != offer->set_id) {
+        list = aketls_first_ake15(list->next);
+    }
+    return list;
+}
+
 static aketls_cause unfit_identity(const mbedtls_ssl_context *ssl,
                                    const mbedtls_ssl_key_cert *identity,
-                                   const mbedtls_ssl_ciphersuite_t *suite,
-                                   const client_offer *offer)
+                                   const mbedtls_ssl_ciphersuite_t *suite)
 {
     uint32_t flags = 0;
-    if (ake15_set_id(aketls_key_set(&identity->cert->pk)) != offer->set_id) {
-        return AKETLS_CAUSE_SET_MISMATCH;
-    }
     if (aketls_suite_of(aketls_key_set(&identity->cert->pk)) != suite->id) {
         return AKETLS_CAUSE_NO_COMMON_SUITE;
     }
@@ -61,9 +68,9 @@ static mbedtls_ssl_key_cert *pick_identity(const mbedtls_ssl_context *ssl,
                                            const client_offer *offer, aketls_cause *refusal)
 {
     mbedtls_ssl_key_cert *first_fit = NULL;
-    for (mbedtls_ssl_key_cert *identity = aketls_first_ake15(aketls_identities(ssl));
-         identity != NULL; identity = aketls_first_ake15(identity->next)) {
-        aketls_cause cause = unfit_identity(ssl, identity, suite, offer);
+    for (mbedtls_ssl_key_cert *identity = first_of_set(aketls_identities(ssl), offer);
+         identity != NULL; identity = first_of_set(identity->next, offer)) {
+        aketls_cause cause = unfit_identity(ssl, identity, suite);
         if (cause != AKETLS_CAUSE_NONE) {
             *refusal = cause;
         } else if (client_knows(offer, identity->cert)) {
@@ -119,6 +126,63 @@ int aketls_hook_server_match(mbedtls_ssl_context *ssl, const mbedtls_ssl_ciphers
     return 0;
 }
 
+static void write_extension(writer *out, const ake15_set *set, size_t known_leaves)
+{
+    write_uint(out, 2, AKETLS_EXTENSION);
+    open_vector body = begin_vector(out, 2);
+    write_uint(out, 2, ake15_set_id(set));
+    write_uint(out, 1, known_leaves);
+    end_vector(out, body);
+}
+
+/* An alert cannot name our set, so a ServerHello that the client must refuse goes before it. No
+ * keys follow from this one, and its random is zero. */
+static int queue_hello_naming(mbedtls_ssl_context *ssl, const ake15_set *set, size_t suite_id)
+{
+    unsigned char hello[64] = {0};
+    writer out = writer_over(hello, hello + sizeof hello);
+    write_uint(&out, 2, MBEDTLS_SSL_VERSION_TLS1_2);
+    (void)write_space(&out, MBEDTLS_SERVER_HELLO_RANDOM_LEN);
+    write_uint(&out, 1, 0); /* no session ID */
+    write_uint(&out, 2, suite_id);
+    write_uint(&out, 1, MBEDTLS_SSL_COMPRESS_NULL);
+    open_vector extensions = begin_vector(&out, 2);
+    write_uint(&out, 2, MBEDTLS_TLS_EXT_EXTENDED_MASTER_SECRET);
+    write_uint(&out, 2, 0);
+    write_extension(&out, set, 0);
+    end_vector(&out, extensions);
+    return aketls_queue_bytes(ssl, MBEDTLS_SSL_HS_SERVER_HELLO, hello, out.len);
+}
+
+static bool find_ake15_suite(reader suites, size_t *suite_id)
+{
+    while (read_uint(&suites, 2, suite_id)) {
+        if (aketls_suite_is_ake15((int)*suite_id)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+int aketls_hook_server_no_match(mbedtls_ssl_context *ssl, const unsigned char *suites, size_t len)
+{
+    const aketls_handshake *state = ssl->handshake->aketls;
+    mbedtls_ssl_key_cert *identity = aketls_first_ake15(aketls_identities(ssl));
+    client_offer offer;
+    size_t suite_id;
+    if (state == NULL || identity == NULL || !parse_extension(&offer, state->extension) ||
+        !find_ake15_suite((reader){suites, len}, &suite_id) ||
+        aketls_obstacle(ssl, identity) == AKETLS_CAUSE_SUITE_DISABLED) {
+        return 0;
+    }
+    if (first_of_set(identity, &offer) != NULL) {
+        return state->refusal == AKETLS_CAUSE_WEAK_SET ? aketls_fail(ssl, state->refusal) : 0;
+    }
+    const ake15_set *own = aketls_key_set(&identity->cert->pk);
+    int ret = queue_hello_naming(ssl, own, suite_id);
+    return ret == 0 ? aketls_fail_on_sets(ssl, own, offer.set_id) : ret;
+}
+
 void aketls_hook_server_chose(mbedtls_ssl_context *ssl, const mbedtls_ssl_ciphersuite_t *suite)
 {
     bool is_ake15 = aketls_suite_is_ake15(suite->id);
@@ -146,11 +210,7 @@ int aketls_hook_server_write_extension(mbedtls_ssl_context *ssl, unsigned char *
     }
     const aketls_handshake *state = ssl->handshake->aketls;
     writer out = writer_over(buf, end);
-    write_uint(&out, 2, AKETLS_EXTENSION);
-    open_vector body = begin_vector(&out, 2);
-    write_uint(&out, 2, ake15_set_id(state->set));
-    write_uint(&out, 1, state->known_leaves);
-    end_vector(&out, body);
+    write_extension(&out, state->set, state->known_leaves);
     *olen = out.len;
     return out.overflowed ? MBEDTLS_ERR_SSL_BUFFER_TOO_SMALL : 0;
 }

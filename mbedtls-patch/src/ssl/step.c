@@ -10,6 +10,14 @@ static int write_server_hello_done(mbedtls_ssl_context *ssl)
     return aketls_queue_bytes(ssl, MBEDTLS_SSL_HS_SERVER_HELLO_DONE, NULL, 0);
 }
 
+/* It may share a record with the end of the message before it, so it takes the same way in. */
+static int parse_server_hello_done(mbedtls_ssl_context *ssl)
+{
+    reader body;
+    int ret = aketls_read_message(ssl, MBEDTLS_SSL_HS_SERVER_HELLO_DONE, &body);
+    return ret == 0 && body.len != 0 ? aketls_fail(ssl, AKETLS_CAUSE_WRONG_LENGTH) : ret;
+}
+
 /* There is no CertificateVerify: Finished proves possession of the key. */
 static int skip(mbedtls_ssl_context *ssl)
 {
@@ -26,7 +34,7 @@ static const struct {
                                          aketls_write_server_key_exchange},
     [MBEDTLS_SSL_CERTIFICATE_REQUEST] = {aketls_parse_certificate_request,
                                          aketls_write_certificate_request},
-    [MBEDTLS_SSL_SERVER_HELLO_DONE] = {NULL, write_server_hello_done},
+    [MBEDTLS_SSL_SERVER_HELLO_DONE] = {parse_server_hello_done, write_server_hello_done},
     [MBEDTLS_SSL_CLIENT_CERTIFICATE] = {aketls_write_certificate, aketls_parse_certificate},
     [MBEDTLS_SSL_CLIENT_KEY_EXCHANGE] = {aketls_write_client_key_exchange,
                                          aketls_parse_client_key_exchange},
@@ -57,16 +65,20 @@ static bool is_tls13_dead_end(const mbedtls_ssl_context *ssl)
 
 static int run_step(mbedtls_ssl_context *ssl, step_fn *stock_step)
 {
+    int ret = aketls_write_fragments(ssl);
+    if (ret != 0) {
+        return ret;
+    }
     step_fn *step = own_step(ssl);
     if (step != NULL) {
-        int ret = step(ssl);
+        ret = step(ssl);
         if (ret == 0) {
             mbedtls_ssl_handshake_increment_state(ssl);
         }
         return ret;
     }
     bool is_client_hello = ssl->state == MBEDTLS_SSL_CLIENT_HELLO;
-    int ret = stock_step(ssl);
+    ret = stock_step(ssl);
     if (ret == 0 && is_client_hello && is_tls13_dead_end(ssl)) {
         return aketls_fail(ssl, AKETLS_CAUSE_NO_COMMON_SUITE);
     }

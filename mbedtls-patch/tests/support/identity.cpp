@@ -41,11 +41,11 @@ Bytes Identity::fingerprint()
     return digest;
 }
 
-IdentityPtr make_ake15(const std::string &name, Validity validity)
+IdentityPtr make_ake15(const std::string &name, Validity validity, const char *set)
 {
     constexpr int64_t day = 86400;
     auto identity = std::make_shared<Identity>();
-    check(aketls_pk_generate(identity->key, nullptr, test_random, nullptr));
+    check(aketls_pk_generate(identity->key, set, test_random, nullptr));
     const char *names[] = {name.c_str()};
     int64_t now = std::time(nullptr);
     Bytes pem(1 << 17);
@@ -57,12 +57,12 @@ IdentityPtr make_ake15(const std::string &name, Validity validity)
 }
 
 IdentityPtr make_signed(const std::string &name, Algorithm algorithm, unsigned usage,
-                        const IdentityPtr &issuer)
+                        const IdentityPtr &issuer, const char *set)
 {
     auto identity = std::make_shared<Identity>();
     mbedtls_pk_context *key = identity->key;
     if (algorithm == Algorithm::ake15) {
-        check(aketls_pk_generate(key, nullptr, test_random, nullptr));
+        check(aketls_pk_generate(key, set, test_random, nullptr));
     } else {
         check(mbedtls_pk_setup(key, mbedtls_pk_info_from_type(MBEDTLS_PK_ECKEY)));
         check(mbedtls_ecp_gen_key(MBEDTLS_ECP_DP_SECP256R1, mbedtls_pk_ec(*key), test_random,

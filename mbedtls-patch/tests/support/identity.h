@@ -52,15 +52,15 @@ struct Identity {
 };
 using IdentityPtr = std::shared_ptr<Identity>;
 
-// A fresh AKE15 key with its unsigned certificate.
-IdentityPtr make_ake15(const std::string &name, Validity validity = {});
+// A fresh AKE15 key with its unsigned certificate. A null `set` means the default.
+IdentityPtr make_ake15(const std::string &name, Validity validity = {}, const char *set = nullptr);
 
 enum class Algorithm { ake15, ecdsa };
 
 // A fresh key whose certificate `issuer` signs, or which signs its own if `issuer` is null. The
 // certificate is a CA's if `usage` has MBEDTLS_X509_KU_KEY_CERT_SIGN.
 IdentityPtr make_signed(const std::string &name, Algorithm algorithm, unsigned usage,
-                        const IdentityPtr &issuer = nullptr);
+                        const IdentityPtr &issuer = nullptr, const char *set = nullptr);
 
 // Made once: AKE15 for "server.test" and "client.test", a CA, and ECDSA that the CA signed.
 struct Cast {

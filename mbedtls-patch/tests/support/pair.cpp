@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 namespace tls_test
 {
@@ -132,16 +133,35 @@ size_t Endpoint::allowance(size_t len)
     return blocked_ ? 0 : std::min<size_t>(len, 1 + draw % 4 * draw);
 }
 
-// Relies on Mbed TLS, which puts each message in a record of its own.
-void Endpoint::edit_message(Bytes &record)
+// Holds records back until their message is whole. Relies on the library, which starts a record
+// for each message.
+void Endpoint::collect_message(const Bytes &record)
 {
-    unsigned char type = record.at(record_header);
-    Bytes body = slice(record, record_header + message_header, record.size());
+    held_.push_back(record);
+    message_.insert(message_.end(), record.begin() + record_header, record.end());
+    if (message_.size() <
+        message_header + size_t{message_.at(1)} * 65536 + number_at(message_, 2)) {
+        return;
+    }
+    unsigned char type = message_[0];
+    Bytes body = slice(message_, message_header, message_.size());
     if (auto edit = tamper.find(type); edit != tamper.end()) {
         edit->second(body);
-        record = slice(record, 0, 3) + prefixed(2, Bytes{type} + prefixed(3, body));
+        held_ = records_of(Bytes{type} + prefixed(3, body), max_record);
     }
     sent[type] = body;
+    message_.clear();
+    for (Bytes &held : std::exchange(held_, {})) {
+        emit(held);
+    }
+}
+
+void Endpoint::emit(Bytes &record)
+{
+    if (tamper_record) {
+        tamper_record(record);
+    }
+    deliver_(record);
 }
 
 int Endpoint::send(void *self, const unsigned char *data, size_t len)
@@ -164,14 +184,13 @@ int Endpoint::send(void *self, const unsigned char *data, size_t len)
         Bytes record = slice(outbox, 0, record_header + number_at(outbox, 3));
         outbox = slice(outbox, record.size(), outbox.size());
         end.record_types.push_back(record[0]);
+        end.longest_record = std::max(end.longest_record, record.size() - record_header);
         end.encrypting_ |= record[0] == MBEDTLS_SSL_MSG_CHANGE_CIPHER_SPEC;
         if (record[0] == MBEDTLS_SSL_MSG_HANDSHAKE && !end.encrypting_) {
-            end.edit_message(record);
+            end.collect_message(record);
+        } else {
+            end.emit(record);
         }
-        if (end.tamper_record) {
-            end.tamper_record(record);
-        }
-        end.deliver_(record);
     }
     return static_cast<int>(len);
 }
@@ -184,7 +203,7 @@ int Endpoint::receive(void *self, unsigned char *data, size_t len)
         return MBEDTLS_ERR_SSL_WANT_READ;
     }
     std::copy_n(end.inbox.begin(), len, data);
-    end.inbox = slice(end.inbox, len, end.inbox.size());
+    end.inbox.erase(end.inbox.begin(), end.inbox.begin() + static_cast<ptrdiff_t>(len));
     return static_cast<int>(len);
 }
 
@@ -287,6 +306,16 @@ std::vector<int> offered_suites(const Bytes &client_hello)
         ids.push_back(static_cast<int>(number_at(client_hello, list + 2 + i)));
     }
     return ids;
+}
+
+std::vector<Bytes> records_of(const Bytes &messages, size_t len)
+{
+    std::vector<Bytes> records;
+    for (size_t at = 0; at < messages.size(); at += len) {
+        records.push_back(Bytes{MBEDTLS_SSL_MSG_HANDSHAKE, 3, 3} +
+                          prefixed(2, slice(messages, at, std::min(at + len, messages.size()))));
+    }
+    return records;
 }
 
 Bytes prefixed(size_t width, const Bytes &bytes)

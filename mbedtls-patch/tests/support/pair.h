@@ -40,6 +40,7 @@ public:
     int result = MBEDTLS_ERR_SSL_WANT_READ; // of the handshake
     std::map<int, Bytes> sent;              // cleartext bodies, by handshake type
     std::vector<int> record_types;          // of all that was sent
+    size_t longest_record = 0;              // without its header
     size_t writes = 0;
     Bytes inbox;
 
@@ -48,12 +49,14 @@ private:
     static int send(void *self, const unsigned char *data, size_t len);
     static int receive(void *self, unsigned char *data, size_t len);
     size_t allowance(size_t len);
-    void edit_message(Bytes &record);
+    void collect_message(const Bytes &record);
+    void emit(Bytes &record);
 
     std::function<void(const Bytes &)> deliver_;
     std::vector<IdentityPtr> identities_;
     std::vector<int> suites_;
-    Bytes outbox_;
+    Bytes outbox_, message_;
+    std::vector<Bytes> held_;
     bool blocked_ = false, encrypting_ = false, is_set_up_ = false;
     Owned<mbedtls_ssl_context, mbedtls_ssl_init, mbedtls_ssl_free> ssl_;
 };
@@ -89,6 +92,10 @@ private:
 void set_extension(Bytes &hello, int hello_type, int extension, const std::optional<Bytes> &body);
 std::optional<Bytes> get_extension(const Bytes &hello, int hello_type, int extension);
 std::vector<int> offered_suites(const Bytes &client_hello);
+
+constexpr size_t max_record = 16384;
+// Handshake records that carry `len` bytes each, but for the last.
+std::vector<Bytes> records_of(const Bytes &messages, size_t len);
 
 // The bytes behind their big-endian length of `width` bytes.
 Bytes prefixed(size_t width, const Bytes &bytes);
