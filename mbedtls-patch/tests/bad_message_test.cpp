@@ -191,10 +191,10 @@ TEST(Failure, AContextServesAgainAfterAReset)
 TEST(Failure, NamesAreDistinctAndDescriptionsAreCut)
 {
     std::set<std::string> names;
-    for (int code = 0; code < 64; code++) {
+    for (int code = 0; code < 128; code++) {
         names.insert(aketls_cause_name(static_cast<aketls_cause>(code)));
     }
-    EXPECT_EQ(names.size(), 28U);
+    EXPECT_EQ(names.size(), 29U);
     EXPECT_STREQ(aketls_alert_name(255), "unknown");
 
     Pair pair;
