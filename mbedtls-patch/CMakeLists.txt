@@ -15,6 +15,7 @@ target_include_directories(aketls_upstream PRIVATE
 target_compile_options(aketls_upstream PRIVATE $<$<CONFIG:Release>:-O2>)
 
 add_library(aketls_glue OBJECT
+  src/bcns15/suites.c
   src/pk/encoding.c
   src/pk/key.c
   src/sha256_alt.c

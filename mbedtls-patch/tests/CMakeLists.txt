@@ -15,6 +15,8 @@ target_include_directories(tls_test PRIVATE ${PROJECT_SOURCE_DIR}/ake/include)
 # large_message_test.cpp watches the library's allocations.
 target_link_options(tls_test PRIVATE LINKER:--wrap=calloc LINKER:--wrap=free)
 
+aketls_gtest(tls_bcns15_test SOURCES bcns15_test.cpp LIBRARIES aketls_tls_test_support)
+
 add_test(NAME tls_refuses_psa_crypto
   COMMAND ${CMAKE_C_COMPILER} -fsyntax-only -DMBEDTLS_USE_PSA_CRYPTO
           -I${AKETLS_UPSTREAM_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR}/../include/aketls/tls.h)
