@@ -21,7 +21,10 @@ struct Width {
     double acceptance, log2_missing;
     double core_sigmas, gapless_sigmas;
 
-    double sigma() const { return std::sqrt(std::ldexp(1, h) / (2.0 * mu * std::log(2))); }
+    double sigma() const
+    {
+        return std::sqrt(std::ldexp(1, h) / (2 * static_cast<double>(mu) * std::log(2)));
+    }
     double rough_weight(int64_t z) const
     {
         return std::exp2(-std::ldexp(static_cast<double>(mu * z * z), -h));
