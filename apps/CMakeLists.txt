@@ -5,7 +5,8 @@ find_path(AKETLS_ASIO_INCLUDE_DIR asio.hpp REQUIRED)
 
 add_library(aketls_app_common STATIC
   common/certificate.cpp common/command_line.cpp common/config.cpp common/error.cpp
-  common/identity.cpp common/random.cpp common/session.cpp common/text.cpp)
+  common/identity.cpp common/parameter_set.cpp common/random.cpp common/session.cpp
+  common/text.cpp)
 target_include_directories(aketls_app_common
   PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/ake/include)
 target_compile_definitions(aketls_app_common PUBLIC AKETLS_PROGRAM_VERSION="${PROJECT_VERSION}")

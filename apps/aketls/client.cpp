@@ -15,7 +15,7 @@ namespace
 struct Options {
     std::string address;
     std::string name;
-    EndpointOptions endpoint;
+    EndpointOptions endpoint{Role::client};
 };
 
 void report(const Connection &connection, const Address &address, Clock::duration elapsed)
@@ -87,7 +87,7 @@ void run(const Options &options)
     if (server_name.empty()) {
         throw UsageError("a Unix socket has no host name; give the server's name with --name");
     }
-    const Config config = options.endpoint.load_config(Role::client);
+    const Config config = options.endpoint.load_config();
     const std::string failure = converse(config, address, server_name, options.endpoint.timeouts());
     if (!failure.empty()) {
         throw Error(address.to_string() + ": " + failure);

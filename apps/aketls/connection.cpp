@@ -169,6 +169,10 @@ void Connection::send()
     socket_->write(to_socket_.data(), to_socket_.size(),
                    then([this, matters](std::error_code error) {
                        writing_socket_ = false;
+                       // A flight can be eight pieces long, and data never needs that room again.
+                       if (to_socket_.size() > 2 * piece_bytes) {
+                           to_socket_ = Bytes();
+                       }
                        if (error && matters) {
                            send_error_ = "cannot send to the peer: " + error.message();
                        }

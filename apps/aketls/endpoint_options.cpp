@@ -1,25 +1,75 @@
 #include "aketls/endpoint_options.h"
 
 #include "aketls/loader.h"
+#include "common/error.h"
+#include "common/parameter_set.h"
+#include "common/text.h"
+
+#include <fmt/core.h>
+
+#include <map>
 
 namespace app
 {
 
 void EndpointOptions::define(Command command)
 {
-    command.text("--key", "FILE", key_, "Our private key").required();
-    command.text("--cert", "FILE", certificate_, "Our certificate").required();
+    const bool is_server = role_ == Role::server;
+    command
+        .list("--key", "FILE", keys_,
+              is_server ? "Our private key; may repeat, once for each parameter set"
+                        : "Our private key")
+        .required();
+    command
+        .list("--cert", "FILE", certificates_,
+              is_server ? "Our certificate; one for each --key, in the same order"
+                        : "Our certificate")
+        .required();
     command.list("--trust", "PATH", trust_, "File, bundle or folder of trusted peers; may repeat")
         .required();
+    command.flag("--allow-weak-sets", allow_weak_sets_,
+                 "Accept a key of a weak set; for experiments only");
     command.seconds("--handshake-timeout", handshake_seconds_, 0.001,
                     "Limit for the whole handshake");
     command.seconds("--idle-timeout", idle_seconds_, 0, "Limit for silence; 0 for none");
 }
 
-Config EndpointOptions::load_config(Role role, Config::PeerCheck peer_check) const
+std::vector<Identity> EndpointOptions::load_identities() const
 {
-    Identity identity = load_identity(key_, certificate_);
-    return {role, std::move(identity), load_trust(trust_), std::move(peer_check)};
+    if (keys_.size() != certificates_.size()) {
+        throw UsageError("give one --cert for each --key, in the same order");
+    }
+    if (role_ == Role::client && keys_.size() > 1) {
+        throw UsageError("a client takes only one --key");
+    }
+    std::vector<Identity> identities;
+    std::map<const ake15_set *, std::string> path_by_set;
+    for (size_t i = 0; i < keys_.size(); i++) {
+        const std::string &path = keys_[i];
+        identities.push_back(load_identity(path, certificates_[i]));
+        const ake15_set *set = set_of(*identities.back().key);
+        if (const auto [first, is_new] = path_by_set.emplace(set, path); !is_new) {
+            throw Error(fmt::format("{}: would never be used, since {} is also of {}; give one key "
+                                    "for each parameter set",
+                                    path, first->second, ake15_set_name(set)));
+        }
+        if (ake15_set_weakness(set) == nullptr) {
+            continue;
+        }
+        const std::string problem = path + ": " + describe_weak_set(set);
+        if (!allow_weak_sets_) {
+            throw Error(problem + " To experiment with it, give --allow-weak-sets.");
+        }
+        log_line("aketls: warning: " + problem);
+    }
+    return identities;
+}
+
+Config EndpointOptions::load_config(Config::PeerCheck peer_check) const
+{
+    std::vector<Identity> identities = load_identities();
+    return {role_, std::move(identities), load_trust(trust_),
+            allow_weak_sets_ ? WeakSets::allowed : WeakSets::refused, std::move(peer_check)};
 }
 
 Timeouts EndpointOptions::timeouts() const

@@ -10,15 +10,20 @@ namespace app
 class EndpointOptions
 {
 public:
+    explicit EndpointOptions(Role role) : role_(role) {}
+
     void define(Command command);
 
     // Reads the files.
-    Config load_config(Role role, Config::PeerCheck peer_check = nullptr) const;
+    Config load_config(Config::PeerCheck peer_check = nullptr) const;
     Timeouts timeouts() const;
 
 private:
-    std::string key_, certificate_;
-    std::vector<std::string> trust_;
+    std::vector<Identity> load_identities() const;
+
+    Role role_;
+    std::vector<std::string> keys_, certificates_, trust_;
+    bool allow_weak_sets_ = false;
     double handshake_seconds_ = 10;
     double idle_seconds_ = 300;
 };

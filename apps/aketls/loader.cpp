@@ -4,6 +4,7 @@
 #include "aketls/pem.h"
 #include "common/certificate.h"
 #include "common/error.h"
+#include "common/parameter_set.h"
 #include "common/random.h"
 #include "common/text.h"
 
@@ -56,8 +57,8 @@ void check_parsed(int code, const PemEntry &entry, const char *kind)
     constexpr int module_bits = 0x7f80; // the rest is detail from a lower module
     const int cause = -(-code & module_bits);
     if (cause == MBEDTLS_ERR_PK_UNKNOWN_AKE15_SET) {
-        throw Error(fmt::format("{}: the {} is of an unknown parameter set; use a newer aketls",
-                                entry.where, kind));
+        throw Error(fmt::format("{}: the {} is of an unknown parameter set; use a newer aketls{}",
+                                entry.where, kind, note_on_omitted_sets()));
     }
     if (cause == MBEDTLS_ERR_PK_UNKNOWN_PK_ALG || cause == MBEDTLS_ERR_X509_UNKNOWN_SIG_ALG) {
         throw Error(fmt::format("{}: the {} uses an unsupported algorithm; {}", entry.where, kind,

@@ -20,7 +20,7 @@ constexpr std::chrono::seconds drain_time{2};
 struct Options {
     std::string listen;
     std::vector<std::string> allow;
-    EndpointOptions endpoint;
+    EndpointOptions endpoint{Role::server};
 };
 
 Config::PeerCheck allow_only(const std::vector<std::string> &names)
@@ -134,7 +134,7 @@ private:
 void run(const Options &options)
 {
     const Address address = Address::parse(options.listen);
-    const Config config = options.endpoint.load_config(Role::server, allow_only(options.allow));
+    const Config config = options.endpoint.load_config(allow_only(options.allow));
     Server(config, options.endpoint.timeouts()).run(address);
 }
 

@@ -2,6 +2,7 @@
 #include "aketls/commands.h"
 #include "aketls/loader.h"
 #include "common/certificate.h"
+#include "common/parameter_set.h"
 #include "common/text.h"
 
 #include <aketls/tls.h>
@@ -22,11 +23,14 @@ struct Options {
 
 Json describe(const std::string &file, const char *type, const mbedtls_pk_context &key)
 {
-    const char *set = aketls_pk_get_set_name(&key);
+    const ake15_set *set = set_of(key);
+    const char *weakness = set != nullptr ? ake15_set_weakness(set) : nullptr;
     return {{"file", file},
             {"type", type},
             {"algorithm", mbedtls_pk_get_name(&key)},
-            {"set", set != nullptr ? Json(set) : Json()}};
+            {"set", set != nullptr ? Json(ake15_set_name(set)) : Json()},
+            {"strength", set != nullptr ? Json(ake15_set_strength(set)) : Json()},
+            {"weakness", weakness != nullptr ? Json(weakness) : Json()}};
 }
 
 Json describe(const std::string &file, const mbedtls_x509_crt &certificate)
@@ -45,8 +49,11 @@ Json describe(const std::string &file, const mbedtls_x509_crt &certificate)
     return entry;
 }
 
-std::string as_text(const Json &value)
+std::string as_text(const std::string &field, const Json &value)
 {
+    if (field == "strength") {
+        return value.dump() + " bits, estimated";
+    }
     if (value.is_boolean()) {
         return value.get<bool>() ? "yes" : "no";
     }
@@ -82,7 +89,8 @@ void run(const Options &options)
         std::string &block = blocks.emplace_back();
         for (const auto &field : entry.items()) {
             if (!field.value().empty()) {
-                block += fmt::format("{:<13}{}\n", field.key(), as_text(field.value()));
+                block +=
+                    fmt::format("{:<13}{}\n", field.key(), as_text(field.key(), field.value()));
             }
         }
     }

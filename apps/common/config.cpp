@@ -7,11 +7,13 @@
 namespace app
 {
 
-Config::Config(Role role, Identity identity, Certificates trusted, PeerCheck peer_check)
-    : identity_(std::move(identity)), trusted_(std::move(trusted)),
+Config::Config(Role role, std::vector<Identity> identities, Certificates trusted,
+               WeakSets weak_sets, PeerCheck peer_check)
+    : identities_(std::move(identities)), trusted_(std::move(trusted)),
       peer_check_(std::move(peer_check))
 {
-    static constexpr int suites[] = {AKETLS_SUITE_AES_128_GCM_SHA256, 0};
+    static constexpr int suites[] = {AKETLS_SUITE_AES_128_GCM_SHA256,
+                                     AKETLS_SUITE_AES_256_GCM_SHA384, 0};
 
     mbedtls_ssl_config *config = config_.get();
     check(mbedtls_ssl_config_defaults(
@@ -23,8 +25,13 @@ Config::Config(Role role, Identity identity, Certificates trusted, PeerCheck pee
     mbedtls_ssl_conf_ciphersuites(config, suites);
     mbedtls_ssl_conf_authmode(config, MBEDTLS_SSL_VERIFY_REQUIRED);
     mbedtls_ssl_conf_ca_chain(config, trusted_.get(), nullptr);
-    check(mbedtls_ssl_conf_own_cert(config, identity_.chain.get(), identity_.key.get()),
-          "cannot use the key");
+    if (weak_sets == WeakSets::allowed) {
+        aketls_ssl_conf_weak_sets(config, AKETLS_WEAK_SETS_ALLOWED);
+    }
+    for (const Identity &identity : identities_) {
+        check(mbedtls_ssl_conf_own_cert(config, identity.chain.get(), identity.key.get()),
+              "cannot use the key");
+    }
 }
 
 } // namespace app

@@ -11,6 +11,7 @@ namespace app
 {
 
 enum class Role { client, server };
+enum class WeakSets { refused, allowed };
 
 // What the sessions of one endpoint share. They run only AKE15 suites, and always verify the peer.
 class Config
@@ -20,14 +21,16 @@ public:
     // that verification found and returns those that stand; zero accepts.
     using PeerCheck = std::function<uint32_t(const mbedtls_x509_crt &peer, uint32_t flags)>;
 
-    Config(Role role, Identity identity, Certificates trusted, PeerCheck peer_check = nullptr);
+    // A client has one identity. A server may have one for each set, and uses the client's set.
+    Config(Role role, std::vector<Identity> identities, Certificates trusted, WeakSets weak_sets,
+           PeerCheck peer_check = nullptr);
 
     const mbedtls_ssl_config *get() const { return config_.get(); }
     const PeerCheck &peer_check() const { return peer_check_; }
 
 private:
     Random random_;
-    Identity identity_;
+    std::vector<Identity> identities_;
     Certificates trusted_;
     PeerCheck peer_check_;
     Handle<mbedtls_ssl_config, mbedtls_ssl_config_init, mbedtls_ssl_config_free> config_;

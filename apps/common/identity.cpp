@@ -1,10 +1,10 @@
 #include "common/identity.h"
 
 #include "common/error.h"
+#include "common/parameter_set.h"
 #include "common/random.h"
 #include "common/text.h"
 
-#include <ake/ake15.h>
 #include <aketls/tls.h>
 #include <mbedtls/base64.h>
 #include <mbedtls/pem.h>
@@ -40,32 +40,20 @@ template <typename Write> SecretBytes pem_from(Write write)
     return text;
 }
 
-std::string known_sets()
-{
-    std::vector<std::string> names;
-    while (const ake15_set *set = ake15_set_by_index(names.size())) {
-        names.emplace_back(ake15_set_name(set));
-    }
-    return join(names, ", ");
-}
-
 } // namespace
 
 Identity generate_identity(const std::string &name, const std::string &set, long days)
 {
     const Random random;
     Identity identity;
-    int result =
-        aketls_pk_generate(identity.key.get(), set.c_str(), Random::generate, random.context());
-    if (result == MBEDTLS_ERR_PK_UNKNOWN_AKE15_SET) {
-        throw UsageError("unknown parameter set " + quote(set) + "; choose from " + known_sets());
-    }
-    check(result, "cannot generate a key");
+    check(aketls_pk_generate(identity.key.get(), ake15_set_name(set_named(set)), Random::generate,
+                             random.context()),
+          "cannot generate a key");
 
     const int64_t now = std::time(nullptr);
     const char *names[] = {name.c_str()};
     SecretBytes pem;
-    result = write_text(pem, [&](unsigned char *buffer, size_t size, size_t *length) {
+    const int result = write_text(pem, [&](unsigned char *buffer, size_t size, size_t *length) {
         return aketls_crt_write_unsigned_pem(identity.key.get(), names, 1, now - hour_seconds,
                                              now + days * day_seconds, buffer, size, length);
     });

@@ -1,6 +1,7 @@
 #include "lab/aketls_contender.h"
 
 #include "common/error.h"
+#include "common/parameter_set.h"
 #include "common/session.h"
 
 #include <aketls/tls.h>
@@ -22,6 +23,13 @@ Bytes der_of(const Identity &identity)
     return {raw.p, raw.p + raw.len};
 }
 
+const char *suite_of(const ake15_set *set)
+{
+    constexpr size_t sha384_bytes = 48;
+    return ake15_set_hash_bytes(set) == sha384_bytes ? AKETLS_SUITE_AES_256_GCM_SHA384_NAME
+                                                     : AKETLS_SUITE_AES_128_GCM_SHA256_NAME;
+}
+
 Config make_config(Side side, Identity own, const Bytes &peer, CertificateForm form)
 {
     // The library sends a hash for what is in the trust list. To make a certificate travel, the
@@ -38,8 +46,10 @@ Config make_config(Side side, Identity own, const Bytes &peer, CertificateForm f
             return pinned ? flags & ~uint32_t{MBEDTLS_X509_BADCERT_NOT_TRUSTED} : flags;
         };
     }
-    return {side == server_side ? Role::server : Role::client, std::move(own), std::move(trusted),
-            check_pin};
+    std::vector<Identity> identities;
+    identities.push_back(std::move(own));
+    return {side == server_side ? Role::server : Role::client, std::move(identities),
+            std::move(trusted), WeakSets::allowed, check_pin};
 }
 
 class AketlsContender final : public Contender
@@ -60,7 +70,7 @@ public:
     {
         return {set_ + (form_ == CertificateForm::pinned ? "-pinned" : "-certificates-sent"),
                 "aketls " AKETLS_PROGRAM_VERSION " on " MBEDTLS_VERSION_STRING_FULL,
-                AKETLS_SUITE_AES_128_GCM_SHA256_NAME};
+                suite_of(set_named(set_))};
     }
 
     void create(Side side) override

@@ -11,6 +11,7 @@ enum class CertificateForm {
 };
 
 // The sessions of `aketls client` and `aketls server`, with fresh identities of the given set.
+// These protect nothing, so the set may be weak.
 std::unique_ptr<Contender> make_aketls_contender(const std::string &set, CertificateForm form);
 
 } // namespace app

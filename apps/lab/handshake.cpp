@@ -9,12 +9,15 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include <set>
+
 namespace app
 {
 namespace
 {
 
 struct Options {
+    std::vector<std::string> sets;
     long count = 1000;
     bool json = false;
 };
@@ -22,12 +25,17 @@ struct Options {
 struct Report {
     Machine machine;
     long count;
-    std::vector<Measurement> rows; // OpenSSL's is the last
+    std::vector<Measurement> rows; // pinned ake2048 is the first, and OpenSSL's the last
 
     // Of the means: AKE15's retries make its median flatter it.
     double ratio_to_openssl(const Measurement &row) const
     {
         return row.total_us.mean / rows.back().total_us.mean;
+    }
+
+    double ratio_to_ake2048(const Measurement &row) const
+    {
+        return row.total_us.mean / rows.front().total_us.mean;
     }
 };
 
@@ -53,7 +61,8 @@ std::string as_json(const Report &report)
                           {"total", row.bytes_sent[client_side] + row.bytes_sent[server_side]}}},
                         {"flights", row.flight_bytes.size()},
                         {"flight_bytes", row.flight_bytes},
-                        {"ratio_to_openssl", report.ratio_to_openssl(row)}});
+                        {"ratio_to_openssl", report.ratio_to_openssl(row)},
+                        {"ratio_to_ake2048", report.ratio_to_ake2048(row)}});
     }
     const Json root = {
         {"machine", json_of(report.machine)}, {"count", report.count}, {"handshakes", rows}};
@@ -77,17 +86,28 @@ std::string as_text(const Report &report)
         out += table_line("client", row.side_us[client_side], client_bytes);
         out += table_line("server", row.side_us[server_side], server_bytes);
         out += table_line("total", row.total_us, client_bytes + server_bytes);
-        out += fmt::format("  {} flights, {:.2f} times OpenSSL's mean\n", row.flight_bytes.size(),
-                           report.ratio_to_openssl(row));
+        out += fmt::format(
+            "  {} flights, {:.2f} times OpenSSL's mean, {:.2f} times pinned ake2048's\n",
+            row.flight_bytes.size(), report.ratio_to_openssl(row), report.ratio_to_ake2048(row));
     }
     return out;
 }
 
 void run(const Options &options)
 {
+    const std::string baseline = "ake2048";
+    std::set<std::string> sets(options.sets.begin(), options.sets.end());
+    if (sets.empty()) {
+        sets = {baseline, "ake4096"};
+    }
     std::vector<std::unique_ptr<Contender>> contenders;
-    contenders.push_back(make_aketls_contender("ake2048", CertificateForm::pinned));
-    contenders.push_back(make_aketls_contender("ake2048", CertificateForm::sent));
+    contenders.push_back(make_aketls_contender(baseline, CertificateForm::pinned));
+    for (const std::string &set : sets) {
+        if (set != baseline) {
+            contenders.push_back(make_aketls_contender(set, CertificateForm::pinned));
+        }
+        contenders.push_back(make_aketls_contender(set, CertificateForm::sent));
+    }
     contenders.push_back(make_openssl_contender());
 
     const Report report{this_machine(), options.count,
@@ -101,6 +121,8 @@ void define_handshake(Command program)
 {
     const auto options = std::make_shared<Options>();
     Command command = program.subcommand("handshake", "Time handshakes beside OpenSSL's");
+    command.list("--set", "SET", options->sets,
+                 "Parameter set; may repeat (default: ake2048 and ake4096)");
     command.integer("--count", options->count, 1, 1000000, "Timed handshakes for each row");
     command.flag("--json", options->json, "Print JSON");
     command.action([options] { run(*options); });

@@ -14,6 +14,7 @@ from pathlib import Path
 
 BIN = Path(os.environ.get("AKETLS_BIN_DIR", Path(__file__).parents[2] / "build/bin")).resolve()
 SUITE = "TLS-AKE15-WITH-AES-128-GCM-SHA256"
+SUITE_256 = "TLS-AKE15-WITH-AES-256-GCM-SHA384"
 PATIENCE = 60  # seconds; only a failing test waits this long
 
 # A sanitizer's default status, 1, would pass for an expected failure.

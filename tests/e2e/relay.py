@@ -2,8 +2,10 @@
 
 import contextlib
 import itertools
+import random
 import socket
 import threading
+import time
 from dataclasses import dataclass
 
 from programs import PATIENCE, connect
@@ -23,15 +25,30 @@ class Record:
     read_number: int  # records with the same number came in one read
 
 
+def cutting_sender(sink, seed):
+    """Sends pieces of 1 to 2,048 bytes, each a segment of its own. Short ones are the likeliest."""
+    generator = random.Random(seed)
+    sink.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+
+    def send(data):
+        while data:
+            size = round(2 ** generator.uniform(0, 11))
+            sink.sendall(data[:size])
+            data = data[size:]
+            time.sleep(1e-5)  # lets the receiver run, or its socket would join the pieces again
+
+    return send
+
+
 class Relay:
     """`edit(sender, message_type, body)` returns the body to forward for each cleartext handshake
-    message. `drop(record)` chooses records to withhold. Leaving the `with` block waits until both
-    ends have hung up."""
+    message. `drop(record)` chooses records to withhold. With a `cut_seed` it sends in random short
+    pieces. Leaving the `with` block waits until both ends have hung up."""
 
-    def __init__(self, server_address, edit=None, drop=None):
+    def __init__(self, server_address, edit=None, drop=None, cut_seed=None):
         self.records = []
         self.edits = 0
-        self._edit, self._drop = edit, drop
+        self._edit, self._drop, self._cut_seed = edit, drop, cut_seed
         self._listener = socket.create_server(("127.0.0.1", 0))
         self._listener.settimeout(PATIENCE)
         self.address = f"127.0.0.1:{self._listener.getsockname()[1]}"
@@ -74,6 +91,7 @@ class Relay:
 
     def _pump(self, sender, source, sink):
         pending, encrypted = b"", False
+        send = sink.sendall if self._cut_seed is None else cutting_sender(sink, self._cut_seed)
         with contextlib.suppress(ConnectionError):
             for read_number, chunk in enumerate(iter(lambda: source.recv(1 << 20), b"")):
                 pending += chunk
@@ -86,7 +104,7 @@ class Relay:
                         out += pending[:3] + len(payload).to_bytes(2) + payload
                     encrypted |= record.kind == CHANGE_CIPHER_SPEC
                     pending = pending[end:]
-                sink.sendall(out)
+                send(out)
         with contextlib.suppress(OSError):
             sink.shutdown(socket.SHUT_WR)
 

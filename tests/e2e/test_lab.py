@@ -5,9 +5,11 @@ import sys
 from pathlib import Path
 
 import pytest
-from programs import BIN, SUITE, lab, lab_json, run
+from programs import BIN, SUITE, SUITE_256, lab, lab_json, run
 
-ROWS = ["ake2048-pinned", "ake2048-certificates-sent", "openssl-x25519-p256-pinned"]
+FORMS = ("pinned", "certificates-sent")
+OPENSSL = "openssl-x25519-p256-pinned"
+ROWS = [*(f"{name}-{form}" for name in ("ake2048", "ake4096") for form in FORMS), OPENSSL]
 
 
 @pytest.fixture(scope="module")
@@ -29,14 +31,25 @@ def test_json_is_complete_and_consistent(report):
         assert row["flights"] == len(row["flight_bytes"])
         ratio = us["total"]["mean"] / rows[-1]["cpu_us"]["total"]["mean"]
         assert row["ratio_to_openssl"] == pytest.approx(ratio)
+        ratio = us["total"]["mean"] / rows[0]["cpu_us"]["total"]["mean"]
+        assert row["ratio_to_ake2048"] == pytest.approx(ratio)
 
 
 def test_sizes(report):
-    pinned, sent, openssl = report["handshakes"]
+    pinned, sent, high_pinned, high_sent, openssl = report["handshakes"]
     assert (pinned["suite"], pinned["flights"], sent["flights"]) == (SUITE, 4, 4)
     assert 2 * 12_800 < pinned["bytes"]["total"] <= 27_000
     assert 4 * 12_800 < sent["bytes"]["total"] <= 54_000
+    assert high_pinned["suite"] == high_sent["suite"] == SUITE_256
+    assert 2 * 28_672 < high_pinned["bytes"]["total"] < 4 * 28_672 < high_sent["bytes"]["total"]
     assert openssl["flights"] == 3
+
+
+def test_named_sets_run_once_each_beside_both_baselines():
+    flags = ["--set", "paper-4", "--set", "paper-1", "--set", "paper-4"]
+    rows = lab_json("handshake", "--count", "1", *flags)["handshakes"]
+    named = [f"{name}-{form}" for name in ("paper-1", "paper-4") for form in FORMS]
+    assert [row["name"] for row in rows] == ["ake2048-pinned", *named, OPENSSL]
 
 
 def test_table_has_every_row():
@@ -44,8 +57,10 @@ def test_table_has_every_row():
     assert all(name in table for name in ROWS)
 
 
-def test_zero_count_is_wrong_usage():
-    assert lab("handshake", "--count", "0").returncode == 2
+@pytest.mark.parametrize("flags", [("--count", "0"), ("--set", "ake1")])
+def test_wrong_usage_of_handshake(flags):
+    result = lab("handshake", *flags)
+    assert result.returncode == 2 and flags[1] in result.stderr
 
 
 def test_sampler_speed_times_or_skips_every_pair():
