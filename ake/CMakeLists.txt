@@ -28,8 +28,10 @@ endif()
 
 add_subdirectory(bcns15)
 
-if(AKETLS_BUILD_TESTS)
+if(AKETLS_BUILD_TESTS OR AKETLS_BUILD_PROGRAMS)
   add_subdirectory(reference)
+endif()
+if(AKETLS_BUILD_TESTS)
   add_subdirectory(tests)
   add_subdirectory(tests/oracle)
 endif()

@@ -39,12 +39,12 @@ Poly receive(const Set &set, const Bytes &packed)
 
 Poly challenge_c(const Set &set, const Binding &binding, const Bytes &x)
 {
-    return h1(set, "H1 c", {binding.i, binding.j, binding.session, digest(x)});
+    return h1(set, "H1 c", {binding.i, binding.j, binding.session, digest(set, x)});
 }
 
 Poly challenge_d(const Set &set, const Binding &binding, const Bytes &y, const Bytes &x)
 {
-    return h1(set, "H1 d", {binding.j, binding.i, binding.session, digest(y), digest(x)});
+    return h1(set, "H1 d", {binding.j, binding.i, binding.session, digest(set, y), digest(set, x)});
 }
 
 Share draw_share(const Set &set, const KeyPair &own, Noise &noise,
@@ -59,7 +59,7 @@ Share draw_share(const Set &set, const KeyPair &own, Noise &noise,
         const Poly z = r + own.s * challenge;
         const ZZ growth = squared_length(z) + squared_length(f + own.e * challenge) -
                           squared_length(r) - squared_length(f);
-        if (accept(set, growth, noise)) {
+        if (set.variant == Variant::a || accept(set, growth, noise)) {
             return {packed, challenge, z, tries};
         }
     }
@@ -72,15 +72,16 @@ Poly shared_value(const Set &set, const Bytes &peer_key, const Poly &peer_challe
 {
     const Poly g = lift(noise.wide(set.ring.n));
     return (receive(set, peer_key) * peer_challenge + receive(set, peer_share)) * z +
-           2 * peer_challenge * g;
+           2 * (set.variant == Variant::a ? g : peer_challenge * g);
 }
 
 Agreement agree(const Set &set, const Binding &binding, const Bytes &x, const Bytes &y,
                 const Poly &k, const Bytes &w)
 {
     const Bytes bits = set.ring.mod2(k, w);
-    return {w, bits,
-            h2(set, {binding.i, binding.j, binding.session, digest(x), digest(y), w, bits})};
+    return {
+        w, bits,
+        h2(set, {binding.i, binding.j, binding.session, digest(set, x), digest(set, y), w, bits})};
 }
 
 } // namespace
@@ -95,6 +96,9 @@ KeySize measure_key(const Bytes &private_key)
 
 bool passes_key_check(const Set &set, const Bytes &private_key)
 {
+    if (set.variant == Variant::a) {
+        return true;
+    }
     const KeySize size = measure_key(private_key);
     return size.norm <= set.max_norm && size.correlation <= set.max_correlation;
 }

@@ -21,6 +21,16 @@ void append_field(Bytes &message, const Bytes &field)
     message.insert(message.end(), field.begin(), field.end());
 }
 
+Bytes sha2(size_t length, const Bytes &message)
+{
+    Bytes out(length);
+    const EVP_MD *kind = length == 32 ? EVP_sha256() : EVP_sha384();
+    if (!EVP_Digest(message.data(), message.size(), out.data(), nullptr, kind, nullptr)) {
+        throw std::runtime_error("OpenSSL's SHA-2 failed");
+    }
+    return out;
+}
+
 } // namespace
 
 Bytes concatenate(Bytes head, const Bytes &tail)
@@ -31,21 +41,19 @@ Bytes concatenate(Bytes head, const Bytes &tail)
 
 Bytes sha256(const Bytes &message)
 {
-    Bytes out(32);
-    if (!EVP_Digest(message.data(), message.size(), out.data(), nullptr, EVP_sha256(), nullptr)) {
-        throw std::runtime_error("OpenSSL's SHA-256 failed");
-    }
-    return out;
+    return sha2(32, message);
 }
 
 Bytes stream(const Bytes &seed, size_t length)
 {
-    if (seed.size() != 32) {
-        throw std::invalid_argument("a seed has 32 bytes");
+    if (seed.size() != 32 && seed.size() != 48) {
+        throw std::invalid_argument("a seed has 32 or 48 bytes");
     }
     const std::unique_ptr<EVP_CIPHER_CTX, decltype(&EVP_CIPHER_CTX_free)> cipher(
         EVP_CIPHER_CTX_new(), EVP_CIPHER_CTX_free);
-    const Bytes counter_and_nonce(16);
+    // State words 12 to 15. OpenSSL carries from the first into the second.
+    Bytes counter_and_nonce(seed.begin() + 32, seed.end());
+    counter_and_nonce.resize(16);
     Bytes out(length);
     int written = 0;
     if (!cipher ||
@@ -67,13 +75,17 @@ Bytes hash(const Set &set, const std::string &purpose, const Fields &fields, uin
         append_field(message, field);
     }
     append_field(message, {t});
-    return sha256(message);
+    return sha2(set.hash_bytes, message);
 }
 
-Bytes digest(const Bytes &packed)
+Bytes digest(const Set &set, const Bytes &packed)
 {
-    const auto middle = packed.begin() + static_cast<long>(packed.size() / 2);
-    return concatenate(sha256({packed.begin(), middle}), sha256({middle, packed.end()}));
+    const auto piece = static_cast<long>(packed.size() / (set.hash_bytes == 32 ? 2 : 4));
+    Bytes out;
+    for (auto start = packed.begin(); packed.end() - start >= piece; start += piece) {
+        out = concatenate(out, sha2(set.hash_bytes, {start, start + piece}));
+    }
+    return out;
 }
 
 Poly expand_a(const Set &set)
@@ -91,16 +103,16 @@ Poly expand_a(const Set &set)
 Small h1_candidate(const Set &set, const std::string &purpose, const Fields &fields, uint8_t t)
 {
     const Bytes bytes = stream(hash(set, purpose, fields, t), 4 * set.ring.n);
-    const std::vector<uint32_t> &table = challenge_table();
+    const std::vector<uint32_t> &table = challenge_table(set.challenge_k);
     Small candidate(set.ring.n);
     for (size_t i = 0; i < candidate.size(); i++) {
         uint32_t word = 0;
         for (size_t byte = 0; byte < 4; byte++) {
             word |= uint32_t{bytes[4 * i + byte]} << (8 * byte);
         }
-        const int64_t magnitude = std::count_if(table.begin(), table.end(), [=](uint32_t entry) {
-            return (word & 0x7fffffff) < entry;
-        });
+        const auto above = [=](uint32_t entry) { return (word & 0x7fffffff) < entry; };
+        const int64_t magnitude =
+            std::partition_point(table.begin(), table.end(), above) - table.begin();
         candidate[i] = word >> 31 ? -magnitude : magnitude;
     }
     return candidate;

@@ -1,4 +1,4 @@
-// What AKE15 derives by hashing, on OpenSSL's SHA-256 and ChaCha20.
+// What AKE15 derives by hashing, on OpenSSL's SHA-2 and ChaCha20.
 #pragma once
 
 #include "reference/set.h"
@@ -18,7 +18,7 @@ Bytes stream(const Bytes &seed, size_t length);
 Bytes hash(const Set &set, const std::string &purpose, const Fields &fields, uint8_t t);
 
 // digest(v), from pack(v).
-Bytes digest(const Bytes &packed);
+Bytes digest(const Set &set, const Bytes &packed);
 
 Poly expand_a(const Set &set);
 

@@ -196,25 +196,35 @@ Poly Ring::interpolate(const Values &values) const
 
 Bytes Ring::pack_values(const Values &values) const
 {
-    const size_t b = NumBits(q);
-    return bit_string(n * b,
-                      [&](size_t i) { return bit(values.at(i / b), static_cast<long>(i % b)); });
+    // Eight values fill b bytes.
+    const long b = NumBits(q);
+    Bytes packed(packed_bytes());
+    for (size_t first = 0; first < n; first += 8) {
+        ZZ group;
+        for (size_t i = first + 8; i-- > first;) {
+            group <<= b;
+            group += values.at(i);
+        }
+        BytesFromZZ(&packed[first / 8 * b], group, b);
+    }
+    return packed;
 }
 
 std::optional<Poly> Ring::unpack(const Bytes &packed) const
 {
-    if (packed.size() != packed_bytes()) {
+    if (packed.size() != packed_bytes() || packed == Bytes(packed.size())) {
         return std::nullopt;
     }
-    ZZ rest = NTL::ZZFromBytes(packed.data(), static_cast<long>(packed.size()));
-    if (rest == 0) {
-        return std::nullopt;
-    }
+    const long b = NumBits(q);
     Values values(n);
-    for (ZZ &value : values) {
-        trunc(value, rest, NumBits(q));
-        rest >>= NumBits(q);
-        if (value >= q) {
+    ZZ group;
+    for (size_t i = 0; i < n; i++) {
+        if (i % 8 == 0) {
+            ZZFromBytes(group, &packed[i / 8 * b], b);
+        }
+        trunc(values[i], group, b);
+        group >>= b;
+        if (values[i] >= q) {
             return std::nullopt;
         }
     }

@@ -1,5 +1,7 @@
 #include "reference/tables.h"
 
+#include <map>
+
 #include <mpfr.h>
 
 namespace reference
@@ -32,22 +34,26 @@ struct Real {
     }
 };
 
-std::vector<uint32_t> make_challenge_table()
+std::vector<uint32_t> make_challenge_table(long k)
 {
-    constexpr long tail = 100; // the mass beyond is below 2^-600
-    Real mass, total;
-    mpfr_set_zero(total.value, 1);
-    for (long x = -tail; x <= tail; x++) {
-        mass.set_power_of_two(-x * x, -4);
-        mpfr_add(total.value, total.value, mass.value, MPFR_RNDN);
+    const long tail = 13 * k; // the mass beyond is below 2^-169
+    std::vector<Real> weights(tail + 1);
+    Real total;
+    mpfr_set_ui(total.value, 1, MPFR_RNDN);
+    for (long m = 1; m <= tail; m++) {
+        mpfr_ptr weight = weights[m].value;
+        mpfr_set_si(weight, -m * m, MPFR_RNDN);
+        mpfr_div_si(weight, weight, k * k, MPFR_RNDN);
+        mpfr_exp2(weight, weight, MPFR_RNDN);
+        mpfr_add(total.value, total.value, weight, MPFR_RNDN); // of m
+        mpfr_add(total.value, total.value, weight, MPFR_RNDN); // of -m
     }
 
     std::vector<uint32_t> table;
     uint32_t sum = 0;
     for (long m = tail; m >= 1; m--) {
-        mass.set_power_of_two(-m * m, -4);
-        mpfr_div(mass.value, mass.value, total.value, MPFR_RNDN);
-        sum += mass.take_word();
+        mpfr_div(weights[m].value, weights[m].value, total.value, MPFR_RNDN);
+        sum += weights[m].take_word();
         if (sum != 0) {
             table.insert(table.begin(), sum);
         }
@@ -57,9 +63,13 @@ std::vector<uint32_t> make_challenge_table()
 
 } // namespace
 
-const std::vector<uint32_t> &challenge_table()
+const std::vector<uint32_t> &challenge_table(long k)
 {
-    static const std::vector<uint32_t> table = make_challenge_table();
+    thread_local std::map<long, std::vector<uint32_t>> tables;
+    std::vector<uint32_t> &table = tables[k];
+    if (table.empty()) {
+        table = make_challenge_table(k);
+    }
     return table;
 }
 

@@ -12,11 +12,11 @@ namespace reference
 namespace
 {
 
-class Accept : public testing::Test
+class Accept : public testing::TestWithParam<Set>
 {
 protected:
-    Set oracle = ake2048();
-    ake15_set set = *product::ake2048();
+    Set oracle = GetParam();
+    ake15_set set = *product::find(oracle);
     const long count = oracle.h + 7;
     const Values winning = Values(count, ZZ(0));
     const Values losing = Values(count, NTL::power2_ZZ(128) - 1);
@@ -49,7 +49,7 @@ protected:
     }
 };
 
-TEST_F(Accept, EachCoinWinsBelowItsThresholdOnly)
+TEST_P(Accept, EachCoinWinsBelowItsThresholdOnly)
 {
     for (long m = 0; m < count; m++) {
         SCOPED_TRACE(m);
@@ -62,7 +62,7 @@ TEST_F(Accept, EachCoinWinsBelowItsThresholdOnly)
     }
 }
 
-TEST_F(Accept, OneLosingCoinRejects)
+TEST_P(Accept, OneLosingCoinRejects)
 {
     for (long m = 0; m < count; m++) {
         Values coins = winning;
@@ -71,7 +71,7 @@ TEST_F(Accept, OneLosingCoinRejects)
     }
 }
 
-TEST_F(Accept, AlwaysSucceedsWhenXIsZero)
+TEST_P(Accept, AlwaysSucceedsWhenXIsZero)
 {
     const int64_t last = NTL::to_long(-oracle.log_m / oracle.mu); // NTL rounds down
     EXPECT_TRUE(decide(-(int64_t{1} << 56) + 1, losing));
@@ -83,7 +83,7 @@ TEST_F(Accept, AlwaysSucceedsWhenXIsZero)
     EXPECT_FALSE(decide_at(1, losing));
 }
 
-TEST_F(Accept, AlwaysFailsFromTheOverflowLimit)
+TEST_P(Accept, AlwaysFailsFromTheOverflowLimit)
 {
     const int64_t limit = int64_t{1} << count;
     const int64_t last = NTL::to_long((limit - 1 - oracle.log_m) / oracle.mu);
@@ -97,7 +97,7 @@ TEST_F(Accept, AlwaysFailsFromTheOverflowLimit)
     }
 }
 
-TEST_F(Accept, MatchesOracleAtRandom)
+TEST_P(Accept, MatchesOracleAtRandom)
 {
     SetSeed(ZZ(1));
     int accepted = 0;
@@ -106,11 +106,15 @@ TEST_F(Accept, MatchesOracleAtRandom)
         for (ZZ &coin : coins) {
             RandomBits(coin, 128);
         }
-        accepted += decide(NTL::RandomBits_long(39) - (int64_t{1} << 38), coins);
+        const int64_t reach =
+            (int64_t{1} << oracle.h) / oracle.mu; // moves the odds by a factor of 2
+        accepted += decide(NTL::RandomBnd(2 * reach) - reach, coins);
     }
     EXPECT_GT(accepted, 50);
-    EXPECT_LT(accepted, 170);
+    EXPECT_LT(accepted, 180);
 }
+
+INSTANTIATE_TEST_SUITE_P(Each, Accept, testing::Values(ake2048(), ake4096()), product::set_name);
 
 } // namespace
 } // namespace reference

@@ -2,7 +2,7 @@
 // trip can show this.
 //
 // For u = (r, f) and v = (s·c, e·c), the projection <u+v, v>/(σ·|v|) has unit variance. Its mean is
-// |v|/σ, about 0.08, before Accept, and must be 0 after.
+// |v|/σ, about 0.08 for ake2048 and 0.025 for ake4096, before Accept, and must be 0 after.
 
 #include <cmath>
 #include <iostream>
@@ -20,9 +20,22 @@ namespace reference
 namespace
 {
 
-constexpr int shares = 10000;
-constexpr double sigma = 414110.57;
-constexpr double expected_tries = 2.033;
+struct Trial {
+    Set set;
+    int shares;
+    double expected_tries;
+};
+
+Trial trial_2048()
+{
+    return {ake2048(), 10000, 2.033};
+}
+
+Trial trial_4096()
+{
+    return {ake4096(), 100000, 1.235};
+}
+
 // In standard errors. A missing Accept moves the mean projection by 8.
 constexpr double tolerance = 4;
 
@@ -60,6 +73,8 @@ private:
 };
 
 struct Statistics {
+    int shares;
+    double expected_tries;
     double tries = 0, drift = 0; // both are means
 
     bool tries_as_expected() const
@@ -73,34 +88,37 @@ struct Statistics {
 enum class Role { initiator, responder };
 
 // `accept`, if set, replaces the product's.
-Statistics measure(Role role, const std::function<bool()> &accept = nullptr)
+Statistics measure(const Trial &trial, Role role, const std::function<bool()> &accept = nullptr)
 {
-    const Set set = ake2048();
+    const Set &set = trial.set;
+    const int shares = trial.shares;
+    const double sigma = set.beta();
     const Binding binding{{'i'}, {'j'}, {'s'}};
     Interception interception;
-    const product::Key own = product::generate_key(0), peer = product::generate_key(1);
+    const product::Key own = product::generate_key(set, 0), peer = product::generate_key(set, 1);
     const Bytes peer_key = product::public_key(peer);
     const Bytes offer = product::initiate(peer, binding, 2).bytes;
     const KeyPair secret = load_key(set, product::private_key(own));
     const Multiplier by_secret[] = {Multiplier(secret.s), Multiplier(secret.e)};
     interception.accept = accept;
 
-    Statistics statistics;
-    for (uint64_t seed = 3; seed < 3 + shares; seed++) {
+    Statistics statistics{shares, trial.expected_tries};
+    for (int seed = 3; seed < 3 + shares; seed++) {
         interception.tape = {};
         std::deque<Small> &drawn = interception.tape.wides;
         // H1's first candidate is its result except with probability 2^-39.
         Small challenge;
         if (role == Role::initiator) {
             const Bytes x = product::initiate(own, binding, seed).bytes;
-            challenge =
-                h1_candidate(set, "H1 c", {binding.i, binding.j, binding.session, digest(x)}, 0);
+            challenge = h1_candidate(set, "H1 c",
+                                     {binding.i, binding.j, binding.session, digest(set, x)}, 0);
         } else {
             Bytes y = product::respond(own, peer_key, binding, offer, seed).bytes;
             y.resize(offer.size());
             drawn.pop_back(); // g
             challenge = h1_candidate(
-                set, "H1 d", {binding.j, binding.i, binding.session, digest(y), digest(offer)}, 0);
+                set, "H1 d",
+                {binding.j, binding.i, binding.session, digest(set, y), digest(set, offer)}, 0);
         }
 
         int64_t inner = 0, length_squared = 0;
@@ -119,29 +137,68 @@ Statistics measure(Role role, const std::function<bool()> &accept = nullptr)
     return statistics;
 }
 
-TEST(DriftSlow, NeitherRoleDrifts)
+void expect_no_drift(const Trial &trial)
 {
     for (const Role role : {Role::initiator, Role::responder}) {
-        const Statistics statistics = measure(role);
+        const Statistics statistics = measure(trial, role);
         EXPECT_TRUE(statistics.tries_as_expected());
         EXPECT_FALSE(statistics.drifts());
     }
 }
 
-TEST(DriftSlow, CatchesAMissingAccept)
+void expect_caught_without_accept(const Trial &trial)
 {
-    const Statistics statistics = measure(Role::responder, [] { return true; });
+    const Statistics statistics = measure(trial, Role::responder, [] { return true; });
     EXPECT_FALSE(statistics.tries_as_expected());
     EXPECT_TRUE(statistics.drifts());
 }
 
-TEST(DriftSlow, CatchesAnAcceptThatIgnoresTheShare)
+void expect_caught_with_blind_accept(const Trial &trial)
 {
     std::mt19937 generator(1);
-    const Statistics statistics =
-        measure(Role::initiator, [&] { return double(generator()) < 0x1p32 / expected_tries; });
+    const Statistics statistics = measure(trial, Role::initiator, [&] {
+        return double(generator()) < 0x1p32 / trial.expected_tries;
+    });
     EXPECT_TRUE(statistics.tries_as_expected());
     EXPECT_TRUE(statistics.drifts());
+}
+
+TEST(DriftSlow, NeitherRoleDrifts)
+{
+    expect_no_drift(trial_2048());
+}
+
+TEST(DriftSlow, CatchesAMissingAccept)
+{
+    expect_caught_without_accept(trial_2048());
+}
+
+TEST(DriftSlow, CatchesAnAcceptThatIgnoresTheShare)
+{
+    expect_caught_with_blind_accept(trial_2048());
+}
+
+TEST(Drift4096Full, NeitherRoleDrifts)
+{
+    expect_no_drift(trial_4096());
+}
+
+TEST(Drift4096Full, CatchesAMissingAccept)
+{
+    expect_caught_without_accept(trial_4096());
+}
+
+TEST(Drift4096Full, CatchesAnAcceptThatIgnoresTheShare)
+{
+    expect_caught_with_blind_accept(trial_4096());
+}
+
+// The number of tries needs far fewer shares than the drift.
+TEST(Drift4096Slow, TriesAsOftenAsDocumented)
+{
+    Trial trial = trial_4096();
+    trial.shares = 1500;
+    EXPECT_TRUE(measure(trial, Role::initiator).tries_as_expected());
 }
 
 } // namespace

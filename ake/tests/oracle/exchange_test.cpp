@@ -1,6 +1,8 @@
 // Keys and messages against the oracle, byte for byte. The oracle replays the noise that the
 // product drew and must use all of it, so both make the same number of tries.
 
+#include <cmath>
+
 #include <gtest/gtest.h>
 
 #include "intercept.h"
@@ -11,7 +13,7 @@ namespace reference
 namespace
 {
 
-class Exchange : public testing::Test
+class Exchange : public testing::TestWithParam<Set>
 {
 protected:
     struct Party {
@@ -19,9 +21,9 @@ protected:
         KeyPair expected;
     };
 
-    const Set set = ake2048();
-    // Over 20σ, which is past the wide sampler's tail.
-    static constexpr int64_t huge = int64_t{1} << 23;
+    const Set &set = GetParam();
+    // Over 20σ, which is past the tail of every sampler.
+    const int64_t huge = int64_t{1} << std::lround(std::ceil(std::log2(20 * set.beta())));
     Binding binding{{'i'}, {'j'}, {}};
     Interception interception;
     Tape &tape = interception.tape;
@@ -30,7 +32,7 @@ protected:
 
     Party generate()
     {
-        Party party{product::generate_key(seed++), generate_key(set, tape)};
+        Party party{product::generate_key(set, seed++), generate_key(set, tape)};
         EXPECT_TRUE(tape.empty());
         EXPECT_TRUE(product::private_key(party.actual) == party.expected.private_key);
         EXPECT_TRUE(product::public_key(party.actual) == party.expected.public_key);
@@ -80,42 +82,18 @@ protected:
     {
         for (size_t round = 0; round < count; round++) {
             SCOPED_TRACE(round);
-            // These lengths move the later fields across SHA-256's blocks.
+            // These lengths move the later fields across the hash's blocks.
             binding = {Bytes(1 + 7 * round, 'i'), Bytes(32, 'j'), Bytes(67 * round, 's')};
             const Party i = generate(), j = generate();
             EXPECT_TRUE(compare_exchange(i, j));
         }
-        EXPECT_GT(retries, 0);
     }
-};
 
-TEST_F(Exchange, MatchesOracleAtRandomNoise)
-{
-    compare_random_exchanges(5);
-}
-
-using ExchangeSlow = Exchange;
-
-TEST_F(ExchangeSlow, MatchesOracleAtRandomNoise)
-{
-    seed = 1000;
-    compare_random_exchanges(24);
-}
-
-TEST_F(Exchange, MatchesOracleAtExtremeNoise)
-{
-    const Party i = generate(), j = generate();
-    interception.coins = [](size_t length) { return Bytes(length); };
-    SetSeed(ZZ(1));
-    const std::function<int64_t(size_t)> patterns[] = {
-        [](size_t) { return huge; },
-        [](size_t) { return -huge; },
-        [](size_t k) { return k % 2 ? huge : -huge; },
-        [](size_t) { return NTL::RandomBnd(2) ? huge : -huge; },
-        [](size_t k) { return k == 0; },
-    };
-    for (const auto &pattern : patterns) {
-        SCOPED_TRACE(&pattern - patterns);
+    // Noise this large may break agreement, but each party must still match the oracle.
+    void compare_at_noise(const Party &i, const Party &j,
+                          const std::function<int64_t(size_t)> &pattern)
+    {
+        interception.coins = [](size_t length) { return Bytes(length); };
         interception.wide = [&](size_t n) {
             Small out(n);
             for (size_t k = 0; k < n; k++) {
@@ -123,18 +101,74 @@ TEST_F(Exchange, MatchesOracleAtExtremeNoise)
             }
             return out;
         };
-        // Noise this large may break agreement, but each party must still match the oracle.
         compare_exchange(i, j);
     }
+
+    void compare_at_extreme_patterns();
+    void compare_with_keys_at_the_tail();
+    void compare_with_extreme_peer();
+};
+
+// Exchange, ExchangeSlow and ExchangeFull run for every set. The default set gets the same checks
+// sooner, and so on both back ends and under sanitizers.
+using ExchangeSlow = Exchange;
+using ExchangeFull = Exchange;
+using DefaultSet = Exchange;
+using VariantB = Exchange;
+using VariantBSlow = Exchange;
+
+TEST(Sets, AreAllKnownToTheOracle)
+{
+    const std::vector<Set> sets = product::all_sets();
+    for (size_t index = 0; index < sets.size(); index++) {
+        EXPECT_EQ(ake15_set_by_index(index), product::find(sets[index]));
+    }
+    EXPECT_EQ(ake15_set_by_index(sets.size()), nullptr);
 }
 
-TEST_F(Exchange, MatchesOracleWithKeysAtTheSamplersTail)
+TEST_P(Exchange, MatchesOracleAtRandomAndAtExtremeNoise)
+{
+    const Party i = generate(), j = generate();
+    EXPECT_TRUE(compare_exchange(i, j));
+    SetSeed(ZZ(1));
+    compare_at_noise(i, j, [&](size_t) { return NTL::RandomBnd(2) ? huge : -huge; });
+}
+
+TEST_P(DefaultSet, MatchesOracleAtRandomNoise)
+{
+    compare_random_exchanges(3);
+    EXPECT_GT(retries, 0);
+}
+
+TEST_P(VariantBSlow, MatchesOracleAtRandomNoise)
+{
+    seed = 1000;
+    compare_random_exchanges(10);
+    EXPECT_GT(retries, 0);
+}
+
+TEST_P(ExchangeFull, MatchesOracleAtRandomNoise)
+{
+    seed = 2000;
+    compare_random_exchanges(24);
+}
+
+void Exchange::compare_at_extreme_patterns()
+{
+    const Party i = generate(), j = generate();
+    compare_at_noise(i, j, [&](size_t) { return huge; });
+    compare_at_noise(i, j, [&](size_t) { return -huge; });
+    compare_at_noise(i, j, [&](size_t k) { return k % 2 ? huge : -huge; });
+    compare_at_noise(i, j, [](size_t k) { return k == 0; });
+}
+
+void Exchange::compare_with_keys_at_the_tail()
 {
     size_t draws = 0;
     interception.narrow = [&](size_t n) {
         Small out(n);
         draws++;
-        for (size_t k = 0; k < 12; k++) { // 24·44² is just below B1
+        for (size_t k = 0; k < 12; k++) { // 24·44² is just below ake2048's B1
             out[(draws + 1) * k * k * k % n] = k % 3 ? GAUSS_CT_NARROW_MAX : -GAUSS_CT_NARROW_MAX;
         }
         return out;
@@ -143,7 +177,7 @@ TEST_F(Exchange, MatchesOracleWithKeysAtTheSamplersTail)
     EXPECT_TRUE(compare_exchange(i, j));
 }
 
-TEST_F(Exchange, MatchesOracleWhenThePeerSendsExtremeValues)
+void Exchange::compare_with_extreme_peer()
 {
     const Party own = generate();
     const ZZ &q = set.ring.q;
@@ -159,9 +193,39 @@ TEST_F(Exchange, MatchesOracleWhenThePeerSendsExtremeValues)
     }
 }
 
+TEST_P(DefaultSet, MatchesOracleAtExtremePatterns)
+{
+    compare_at_extreme_patterns();
+}
+
+TEST_P(ExchangeFull, MatchesOracleAtExtremePatterns)
+{
+    compare_at_extreme_patterns();
+}
+
+TEST_P(DefaultSet, MatchesOracleWithKeysAtTheSamplersTail)
+{
+    compare_with_keys_at_the_tail();
+}
+
+TEST_P(ExchangeSlow, MatchesOracleWithKeysAtTheSamplersTail)
+{
+    compare_with_keys_at_the_tail();
+}
+
+TEST_P(DefaultSet, MatchesOracleWhenThePeerSendsExtremeValues)
+{
+    compare_with_extreme_peer();
+}
+
+TEST_P(ExchangeSlow, MatchesOracleWhenThePeerSendsExtremeValues)
+{
+    compare_with_extreme_peer();
+}
+
 // Random coins would hardly ever reveal a small error in N. With coin m alone losing, the first try
 // is rejected exactly if bit m of X is set, so this reads the product's X bit by bit.
-TEST_F(Exchange, AcceptsOnExactlyTheOraclesX)
+TEST_P(VariantB, AcceptsOnExactlyTheOraclesX)
 {
     const Party i = generate();
     interception.coins = [](size_t length) { return Bytes(length); };
@@ -185,7 +249,9 @@ TEST_F(Exchange, AcceptsOnExactlyTheOraclesX)
     }
 }
 
-TEST_F(ExchangeSlow, GivesUpAfter256Tries)
+using DefaultSetSlow = Exchange;
+
+TEST_P(DefaultSetSlow, GivesUpAfter256Tries)
 {
     const Party i = generate();
     interception.coins = [](size_t length) { return Bytes(length, 0xff); };
@@ -194,6 +260,17 @@ TEST_F(ExchangeSlow, GivesUpAfter256Tries)
     EXPECT_THROW(initiate(set, i.expected, binding, tape), std::runtime_error);
     EXPECT_TRUE(tape.empty());
 }
+
+INSTANTIATE_TEST_SUITE_P(Each, Exchange, testing::ValuesIn(product::all_sets()), product::set_name);
+INSTANTIATE_TEST_SUITE_P(Each, ExchangeSlow, testing::ValuesIn(product::all_sets()),
+                         product::set_name);
+INSTANTIATE_TEST_SUITE_P(Each, ExchangeFull, testing::ValuesIn(product::all_sets()),
+                         product::set_name);
+INSTANTIATE_TEST_SUITE_P(Each, VariantB, testing::Values(ake2048(), ake4096()), product::set_name);
+INSTANTIATE_TEST_SUITE_P(Each, VariantBSlow, testing::Values(ake2048(), ake4096()),
+                         product::set_name);
+INSTANTIATE_TEST_SUITE_P(Each, DefaultSet, testing::Values(ake2048()), product::set_name);
+INSTANTIATE_TEST_SUITE_P(Each, DefaultSetSlow, testing::Values(ake2048()), product::set_name);
 
 } // namespace
 } // namespace reference

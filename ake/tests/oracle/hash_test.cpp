@@ -1,8 +1,9 @@
-// The retries of H1 and of the expansion of a, which only a toy modulus reaches.
+// H1's tables, and the retries of H1 and of the expansion of a, which only a toy modulus reaches.
 
 #include <gtest/gtest.h>
 
 #include "ake15/hash.h"
+#include "intercept.h"
 #include "product.h"
 #include "reference/hash.h"
 #include "reference/tables.h"
@@ -16,17 +17,17 @@ namespace reference
 namespace
 {
 
-class ToyHash : public testing::Test
+class ToyHash : public testing::TestWithParam<Set>
 {
 protected:
-    Set oracle = ake2048();
-    ake15_set set = *product::ake2048();
-    const product::Ring ring{oracle.ring = {16, ZZ(97), ZZ(19)}, &ake_ring_word};
+    Set oracle = GetParam();
+    ake15_set set = *product::find(oracle);
+    const product::Ring ring{oracle.ring = {16, ZZ(193), ZZ(8)}, &ake_ring_word};
 
     void SetUp() override { set.ring = ring.get()->params; }
 };
 
-TEST_F(ToyHash, H1RetriesUntilInvertible)
+TEST_P(ToyHash, H1RetriesUntilInvertible)
 {
     const Bytes x(oracle.ring.packed_bytes(), 1), y(oracle.ring.packed_bytes(), 2);
     int retried = 0, retried_twice = 0;
@@ -53,16 +54,17 @@ TEST_F(ToyHash, H1RetriesUntilInvertible)
             retried += skipped(0);
             retried_twice += skipped(0) && skipped(1);
         };
-        compare(AKE15_INITIATOR, "H1 c", {binding.i, binding.j, binding.session, digest(x)});
+        compare(AKE15_INITIATOR, "H1 c",
+                {binding.i, binding.j, binding.session, digest(oracle, x)});
         compare(AKE15_RESPONDER, "H1 d",
-                {binding.j, binding.i, binding.session, digest(y), digest(x)});
+                {binding.j, binding.i, binding.session, digest(oracle, y), digest(oracle, x)});
     }
-    EXPECT_GT(retried, 30);
+    EXPECT_GT(retried, 15);
     EXPECT_GT(retried_twice, 0);
 }
 
-// One piece in 85 has all its values below 97.
-TEST_F(ToyHash, ExpansionSkipsPiecesThatAreNotReduced)
+// One piece in 92 has all its values below 193.
+TEST_P(ToyHash, ExpansionSkipsPiecesThatAreNotReduced)
 {
     for (const char *name : {"", "toy", "another toy"}) {
         oracle.name = set.name = name;
@@ -73,13 +75,57 @@ TEST_F(ToyHash, ExpansionSkipsPiecesThatAreNotReduced)
     }
 }
 
+INSTANTIATE_TEST_SUITE_P(Each, ToyHash, testing::Values(ake2048(), ake4096()), product::set_name);
+
 // Random inputs would not show an entry that is off by one.
 TEST(ChallengeTable, EqualsMpfrs)
 {
     EXPECT_EQ(
         std::vector<uint32_t>(std::begin(gauss_challenge_tails), std::end(gauss_challenge_tails)),
-        challenge_table());
+        challenge_table(4));
 }
+
+#ifdef AKETLS_PAPER_SETS
+// The paper's sets build theirs at run time, so try the words on both sides of every entry.
+TEST(ChallengeTable, OfEachPaperSetStepsWhereMpfrsDoes)
+{
+    for (const Set &oracle : paper_sets()) {
+        const ake15_set *set = product::find(oracle);
+        const ake15_domain *domain = nullptr;
+        ASSERT_EQ(ake15_domain_of(&domain, set), AKE15_OK);
+
+        Tape words;
+        std::vector<int32_t> expected;
+        const auto add = [&](uint32_t low_bits, int32_t magnitude) {
+            for (const uint32_t sign : {0U, 1U}) {
+                for (int shift = 0; shift < 32; shift += 8) {
+                    words.coin_bytes.push_back((sign << 31 | low_bits) >> shift);
+                }
+                expected.push_back(sign ? -magnitude : magnitude);
+            }
+        };
+        int32_t m = 0;
+        for (const uint32_t entry : challenge_table(oracle.challenge_k)) {
+            add(entry, m);
+            add(entry - 1, ++m);
+        }
+        add(0, m);
+        while (expected.size() % oracle.ring.n != 0) {
+            add(INT32_MAX, 0);
+        }
+
+        base_stream stream;
+        base_stream_init(&stream, BASE_STREAM_CHACHA20, Bytes(32).data(), nullptr);
+        Interception interception;
+        interception.stream = [&](size_t length) { return words.coins(length); };
+        std::vector<int32_t> actual(expected.size());
+        for (size_t first = 0; first < actual.size(); first += oracle.ring.n) {
+            set->flooding->challenge(&actual[first], set, &stream);
+        }
+        EXPECT_TRUE(actual == expected) << oracle.name;
+    }
+}
+#endif
 
 } // namespace
 } // namespace reference

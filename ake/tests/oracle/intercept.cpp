@@ -79,9 +79,11 @@ extern "C" {
 
 decltype(ake15_noise_narrow) __real_ake15_noise_narrow, __wrap_ake15_noise_narrow;
 decltype(ake15_noise_wide) __real_ake15_noise_wide, __wrap_ake15_noise_wide;
+decltype(ake15_noise_flood) __real_ake15_noise_flood, __wrap_ake15_noise_flood;
 decltype(ake15_noise_uniform) __real_ake15_noise_uniform, __wrap_ake15_noise_uniform;
 decltype(ake15_accept) __real_ake15_accept, __wrap_ake15_accept;
 decltype(base_stream_init) __real_base_stream_init, __wrap_base_stream_init;
+decltype(base_stream_read) __real_base_stream_read, __wrap_base_stream_read;
 
 void __wrap_ake15_noise_narrow(int32_t *out, const ake15_set *set, ake15_noise *noise)
 {
@@ -94,6 +96,14 @@ void __wrap_ake15_noise_narrow(int32_t *out, const ake15_set *set, ake15_noise *
 void __wrap_ake15_noise_wide(int32_t *out, const ake15_set *set, ake15_noise *noise)
 {
     __real_ake15_noise_wide(out, set, noise);
+    if (active != nullptr) {
+        active->tape.wides.push_back(replace(out, set->ring.n, active->wide));
+    }
+}
+
+void __wrap_ake15_noise_flood(int64_t *out, const ake15_set *set, ake15_noise *noise)
+{
+    __real_ake15_noise_flood(out, set, noise);
     if (active != nullptr) {
         active->tape.wides.push_back(replace(out, set->ring.n, active->wide));
     }
@@ -118,6 +128,14 @@ void __wrap_base_stream_init(base_stream *stream, base_stream_kind kind, const u
                              const uint8_t *iv)
 {
     __real_base_stream_init(stream, active != nullptr ? BASE_STREAM_CHACHA20 : kind, key, iv);
+}
+
+void __wrap_base_stream_read(uint8_t *out, size_t len, base_stream *stream)
+{
+    __real_base_stream_read(out, len, stream);
+    if (active != nullptr && active->stream) {
+        replace(out, len, active->stream);
+    }
 }
 
 } // extern "C"

@@ -26,8 +26,9 @@ struct Interception {
     Tape tape;
 
     // Each of these, if set, replaces the product's own function.
-    std::function<Small(size_t n)> narrow, wide;
+    std::function<Small(size_t n)> narrow, wide; // `wide` serves both variants
     std::function<Bytes(size_t length)> coins;
+    std::function<Bytes(size_t length)> stream; // every stream, public ones too
     std::function<bool()> accept;
 
     Interception();

@@ -3,8 +3,6 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "base/cpu.h"
-
 namespace product
 {
 namespace
@@ -26,10 +24,15 @@ int give_seed(void *seed, unsigned char *out, size_t len)
     return 0;
 }
 
-std::shared_ptr<ake15_public_key> load_public_key(const Bytes &encoded)
+const ake15_set *set_of(const Key &key)
+{
+    return ake15_public_key_set(ake15_private_key_public(key.get()));
+}
+
+std::shared_ptr<ake15_public_key> load_public_key(const ake15_set *set, const Bytes &encoded)
 {
     ake15_public_key *key = nullptr;
-    check(ake15_public_key_parse(&key, ake2048(), encoded.data(), encoded.size()));
+    check(ake15_public_key_parse(&key, set, encoded.data(), encoded.size()));
     return {key, ake15_public_key_free};
 }
 
@@ -40,9 +43,23 @@ u128 narrow_to_u128(const NTL::ZZ &v)
 
 } // namespace
 
-const ake15_set *ake2048()
+const ake15_set *find(const reference::Set &set)
 {
-    return ake15_set_by_name("ake2048");
+    const ake15_set *found = ake15_set_by_name(set.name.c_str());
+    if (found == nullptr) {
+        throw std::invalid_argument("the product has no set " + set.name);
+    }
+    return found;
+}
+
+std::vector<reference::Set> all_sets()
+{
+    std::vector<reference::Set> sets = {reference::ake2048(), reference::ake4096()};
+#ifdef AKETLS_PAPER_SETS
+    const std::vector<reference::Set> weak = reference::paper_sets();
+    sets.insert(sets.end(), weak.begin(), weak.end());
+#endif
+    return sets;
 }
 
 ake15_binding view(const Binding &binding)
@@ -56,30 +73,30 @@ ake15_binding view(const Binding &binding)
             true};
 }
 
-Key generate_key(uint64_t seed)
+Key generate_key(const reference::Set &set, uint64_t seed)
 {
     ake15_private_key *key = nullptr;
-    check(ake15_private_key_generate(&key, ake2048(), give_seed, &seed));
+    check(ake15_private_key_generate(&key, find(set), give_seed, &seed));
     return {key, ake15_private_key_free};
 }
 
-Key load_key(const Bytes &encoded)
+Key load_key(const reference::Set &set, const Bytes &encoded)
 {
     ake15_private_key *key = nullptr;
-    check(ake15_private_key_parse(&key, ake2048(), encoded.data(), encoded.size()));
+    check(ake15_private_key_parse(&key, find(set), encoded.data(), encoded.size()));
     return {key, ake15_private_key_free};
 }
 
 Bytes private_key(const Key &key)
 {
-    Bytes out(ake15_private_key_bytes(ake2048()));
+    Bytes out(ake15_private_key_bytes(set_of(key)));
     check(ake15_private_key_write(out.data(), out.size(), key.get()));
     return out;
 }
 
 Bytes public_key(const Key &key)
 {
-    Bytes out(ake15_public_key_bytes(ake2048()));
+    Bytes out(ake15_public_key_bytes(set_of(key)));
     check(ake15_public_key_write(out.data(), out.size(), ake15_private_key_public(key.get())));
     return out;
 }
@@ -88,7 +105,7 @@ Offer initiate(const Key &own, const Binding &binding, uint64_t seed)
 {
     const ake15_binding bound = view(binding);
     ake15_initiator *state = nullptr;
-    Bytes offer(ake15_offer_bytes(ake2048()));
+    Bytes offer(ake15_offer_bytes(set_of(own)));
     check(ake15_initiate(&state, offer.data(), offer.size(), own.get(), &bound, give_seed, &seed));
     return {{state, ake15_initiator_free}, offer};
 }
@@ -97,10 +114,10 @@ Reply respond(const Key &own, const Bytes &peer_key, const Binding &binding, con
               uint64_t seed)
 {
     const ake15_binding bound = view(binding);
-    Reply reply{Bytes(ake15_reply_bytes(ake2048())), Bytes(AKE15_KEY_BYTES)};
+    Reply reply{Bytes(ake15_reply_bytes(set_of(own))), Bytes(AKE15_KEY_BYTES)};
     check(ake15_respond(reply.key.data(), reply.bytes.data(), reply.bytes.size(), own.get(),
-                        load_public_key(peer_key).get(), &bound, offer.data(), offer.size(),
-                        give_seed, &seed));
+                        load_public_key(set_of(own), peer_key).get(), &bound, offer.data(),
+                        offer.size(), give_seed, &seed));
     return reply;
 }
 
@@ -108,8 +125,9 @@ Bytes finish(const Key &own, const Bytes &peer_key, const Offer &offer, const By
              uint64_t seed)
 {
     Bytes key(AKE15_KEY_BYTES);
-    check(ake15_finish(key.data(), offer.state.get(), own.get(), load_public_key(peer_key).get(),
-                       reply.data(), reply.size(), give_seed, &seed));
+    check(ake15_finish(key.data(), offer.state.get(), own.get(),
+                       load_public_key(set_of(own), peer_key).get(), reply.data(), reply.size(),
+                       give_seed, &seed));
     return key;
 }
 
@@ -123,14 +141,15 @@ std::vector<const ring_backend *> backends_for(const reference::Ring &ring)
 {
     const ring_params params = params_of(ring);
     std::vector<const ring_backend *> backends;
-    if (ake_ring_word.supports(&params)) {
-        backends.push_back(&ake_ring_word);
+    for (const ring_backend *portable : {&ake_ring_word, &ake_ring_two_words}) {
+        if (portable->supports(&params)) {
+            backends.push_back(portable);
+        }
     }
-#ifdef __x86_64__
-    if (base_cpu_has(BASE_CPU_AVX2) && ake_ring_avx2.supports(&params)) {
-        backends.push_back(&ake_ring_avx2);
+    const ring_backend *best = ake_ring_best_backend(&params);
+    if (best != nullptr && std::count(backends.begin(), backends.end(), best) == 0) {
+        backends.push_back(best);
     }
-#endif
     if (backends.empty()) {
         throw std::invalid_argument("no back end supports the ring");
     }
@@ -166,6 +185,13 @@ Ring::Poly Ring::ntt(const reference::Small &coefficients) const
     Poly out = allocate();
     const std::vector<int32_t> words(coefficients.begin(), coefficients.end());
     ring_ntt(out.get(), words.data(), &ring_);
+    return out;
+}
+
+Ring::Poly Ring::ntt64(const reference::Small &coefficients) const
+{
+    Poly out = allocate();
+    ring_ntt64(out.get(), coefficients.data(), &ring_);
     return out;
 }
 

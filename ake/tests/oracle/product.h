@@ -1,11 +1,23 @@
 // The product's interfaces, in the oracle's types.
 #pragma once
 
+#include <algorithm>
 #include <memory>
+#include <ostream>
 #include <stdexcept>
 
 #include "ake15/set.h"
 #include "reference/exchange.h"
+
+namespace reference
+{
+
+inline void PrintTo(const Set &set, std::ostream *out)
+{
+    *out << set.name;
+}
+
+} // namespace reference
 
 namespace product
 {
@@ -29,7 +41,17 @@ template <typename Call> ake15_status status_of(Call call)
     }
 }
 
-const ake15_set *ake2048();
+// The product's set of the same name.
+const ake15_set *find(const reference::Set &set);
+// The oracle's sets that this build of the product should have.
+std::vector<reference::Set> all_sets();
+// Names a test after its set.
+constexpr auto set_name = [](const auto &info) {
+    std::string name = info.param.name;
+    std::replace(name.begin(), name.end(), '-', '_');
+    return name;
+};
+
 ake15_binding view(const Binding &binding);
 
 using Key = std::shared_ptr<ake15_private_key>;
@@ -44,8 +66,8 @@ struct Reply {
 };
 
 // The caller's generator returns `seed` as a little-endian integer.
-Key generate_key(uint64_t seed);
-Key load_key(const Bytes &encoded);
+Key generate_key(const reference::Set &set, uint64_t seed);
+Key load_key(const reference::Set &set, const Bytes &encoded);
 Bytes private_key(const Key &key);
 Bytes public_key(const Key &key);
 Offer initiate(const Key &own, const Binding &binding, uint64_t seed);
@@ -55,7 +77,7 @@ Bytes finish(const Key &own, const Bytes &peer_key, const Offer &offer, const By
              uint64_t seed);
 
 ring_params params_of(const reference::Ring &ring);
-// The back ends that support `ring` on this CPU.
+// The portable back ends that support `ring`, and the best one on this CPU.
 std::vector<const ring_backend *> backends_for(const reference::Ring &ring);
 
 // A ring on one back end. Polynomials have their exact size, so that a sanitizer sees an overrun.
@@ -73,6 +95,7 @@ public:
     Poly allocate() const;
     Poly copy(const Poly &poly) const;
     Poly ntt(const reference::Small &coefficients) const;
+    Poly ntt64(const reference::Small &coefficients) const;
     Poly unpack(const Bytes &packed) const;
     Bytes pack(const Poly &poly) const;
 

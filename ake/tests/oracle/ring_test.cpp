@@ -20,24 +20,48 @@ void PrintTo(const RingCase &ring_case, std::ostream *out)
     *out << ring_case.name;
 }
 
-std::vector<RingCase> ring_cases()
+std::vector<RingCase> cases_of(const std::vector<Ring> &rings)
 {
-    const Ring full = ake2048().ring;
-    const Ring rings[] = {
-        full,
-        {1024, full.q, SqrMod(full.psi, full.q)},
-        {4096, NTL::power2_ZZ(56) - 286719, ZZ(2516238336004)},
-        {8, ZZ(17), ZZ(3)},
-        {16, ZZ(97), ZZ(19)},
-    };
     std::vector<RingCase> cases;
     for (const Ring &ring : rings) {
         for (const ring_backend *backend : product::backends_for(ring)) {
-            const std::string kind = backend == &ake_ring_word ? "word_n" : "avx2_n";
-            cases.push_back({kind + std::to_string(ring.n), ring, backend});
+            std::string name = backend == &ake_ring_word ? "word" : "tuned";
+            if (backend == &ake_ring_two_words) {
+                name = "two_words";
+            }
+            name += "_n" + std::to_string(ring.n) + "_b" + std::to_string(NumBits(ring.q));
+            cases.push_back({name, ring, backend});
         }
     }
     return cases;
+}
+
+// The ring of the same modulus and a smaller n.
+Ring shrink(const Ring &ring, size_t n)
+{
+    return {n, ring.q, PowerMod(ring.psi, long(ring.n / n), ring.q)};
+}
+
+std::vector<RingCase> quick_cases()
+{
+    std::vector<Ring> rings = {ake2048().ring,
+                               shrink(ake2048().ring, 1024),
+                               ake4096().ring,
+                               {8, ZZ(17), ZZ(3)},
+                               {16, ZZ(97), ZZ(19)}};
+    for (const Set &set : paper_sets()) {
+        rings.push_back(shrink(set.ring, 64));
+    }
+    return cases_of(rings);
+}
+
+std::vector<RingCase> paper_cases()
+{
+    std::vector<Ring> rings;
+    for (const Set &set : paper_sets()) {
+        rings.push_back(set.ring);
+    }
+    return cases_of(rings);
 }
 
 class RingKernel : public testing::TestWithParam<RingCase>
@@ -55,7 +79,8 @@ protected:
     const ZZ half = (q - 1) / 2;
     // The largest coefficient that ring_ntt takes.
     const int64_t top = q > INT32_MAX ? INT32_MAX : NTL::to_long(q) - 1;
-    const product::Ring ring{oracle, GetParam().backend};
+    const ring_backend &kernels = *GetParam().backend;
+    const product::Ring ring{oracle, &kernels};
 
     void SetUp() override { SetSeed(q); }
 
@@ -103,13 +128,19 @@ protected:
         EXPECT_TRUE(ring.pack(v.actual) == oracle.pack(v.expected));
     }
 
-    // Checks the inverse transform, and the three kernels that take its result.
+    // Checks the inverse transform, and the kernels that take its result.
     void expect_equal_coefficients(const Operand &v) const
     {
         const auto actual = ring.copy(v.actual);
         ring_inverse_ntt(actual.get(), ring.get());
         const Values reduced = tabulate([&](size_t i) { return v.expected.coefficients[i] % q; });
         EXPECT_TRUE(ring.pack(actual) == oracle.pack_values(reduced));
+
+        if (kernels.centre != nullptr) {
+            Small centred(n);
+            ring_centre(centred.data(), actual.get(), ring.get());
+            EXPECT_TRUE(lift(centred).coefficients == oracle.centre(v.expected).coefficients);
+        }
 
         Bytes signal(n / 8, 0xa5), bits(n / 8, 0xa5);
         ring_signal(signal.data(), actual.get(), ring.get());
@@ -120,9 +151,13 @@ protected:
         }
     }
 
-    // These three let `out` be an input.
+    // These three let `out` be an input. mul_add stands in for a kernel that the back end lacks.
     void mul(Operand &out, const Operand &a, const Operand &b) const
     {
+        if (kernels.mul == nullptr) {
+            mul_add(out, a, b, 1, from_small(Small(n)));
+            return;
+        }
         ring_mul(out.actual.get(), a.actual.get(), b.actual.get(), ring.get());
         out.expected = oracle.centre(a.expected * b.expected);
     }
@@ -137,12 +172,25 @@ protected:
 
     void shift(Operand &out, const Operand &a, const Operand &b) const
     {
+        if (kernels.shift == nullptr) {
+            mul_add(out, a, b, 1, out);
+            return;
+        }
         const Poly after = out.expected + a.expected * b.expected;
         EXPECT_EQ(ring_shift(out.actual.get(), a.actual.get(), b.actual.get(), ring.get()),
                   oracle.centre(squared_length(after) - squared_length(out.expected)));
         out.expected = oracle.centre(after);
     }
+
+    void transform_extreme_coefficients() const;
+    void transform_wide_coefficients() const;
+    void invert_extreme_values() const;
+    void reconcile_at_every_boundary() const;
+    void multiply_extreme_values() const;
 };
+
+// The paper's rings at their full size.
+using RingKernelSlow = RingKernel;
 
 // Checks the oracle's own route to NTT form.
 TEST_P(RingKernel, OracleEvaluatesAsHornersRuleDoes)
@@ -161,7 +209,7 @@ TEST_P(RingKernel, OracleEvaluatesAsHornersRuleDoes)
     EXPECT_TRUE(oracle.interpolate(values).coefficients == oracle.centre(v).coefficients);
 }
 
-TEST_P(RingKernel, TransformsExtremeCoefficients)
+void RingKernel::transform_extreme_coefficients() const
 {
     const int64_t bottom = top == INT32_MAX ? INT32_MIN : -top;
     std::vector<Small> inputs = {Small(n, 0), Small(n, 1), Small(n, top), Small(n, bottom)};
@@ -195,7 +243,25 @@ TEST_P(RingKernel, TransformsExtremeCoefficients)
     }
 }
 
-TEST_P(RingKernel, InvertsExtremeValues)
+void RingKernel::transform_wide_coefficients() const
+{
+    if (kernels.ntt64 == nullptr) {
+        EXPECT_TRUE(&kernels != &ake_ring_word && &kernels != &ake_ring_two_words);
+        return;
+    }
+    const int64_t high = q > INT64_MAX ? INT64_MAX : NTL::to_long(q) - 1;
+    const int64_t low = q > INT64_MAX ? INT64_MIN : -high;
+    const int64_t edges[] = {low, low + 1, -1, 0, 1, high - 1, high};
+    for (const Small &input :
+         {Small(n, high), Small(n, low), tabulate([&](size_t i) { return i % 2 ? high : low; }),
+          tabulate([&](size_t) { return edges[NTL::RandomBnd(long(std::size(edges)))]; })}) {
+        const Operand v{lift(input), ring.ntt64(input)};
+        expect_equal(v);
+        expect_equal_coefficients(v);
+    }
+}
+
+void RingKernel::invert_extreme_values() const
 {
     for (const ZZ &value : {ZZ(0), ZZ(1), half, half + 1, q - 1}) {
         SCOPED_TRACE(value);
@@ -211,7 +277,7 @@ TEST_P(RingKernel, InvertsExtremeValues)
     }
 }
 
-TEST_P(RingKernel, ReconcilesAtEveryBoundary)
+void RingKernel::reconcile_at_every_boundary() const
 {
     for (size_t seen = 0; seen < 2048; seen += n) {
         expect_equal_coefficients(from_coefficients({edge_values()}));
@@ -219,7 +285,7 @@ TEST_P(RingKernel, ReconcilesAtEveryBoundary)
     }
 }
 
-TEST_P(RingKernel, MultipliesExtremeValues)
+void RingKernel::multiply_extreme_values() const
 {
     // Every product of `factor` and `cofactor` is an edge value.
     Values factor = random_values(), cofactor = edge_values();
@@ -248,6 +314,40 @@ TEST_P(RingKernel, MultipliesExtremeValues)
         shift(c, a, b);
         expect_equal(c);
     }
+}
+
+TEST_P(RingKernel, TransformsExtremeCoefficients)
+{
+    transform_extreme_coefficients();
+}
+
+TEST_P(RingKernel, TransformsWideCoefficients)
+{
+    transform_wide_coefficients();
+}
+
+TEST_P(RingKernel, InvertsExtremeValues)
+{
+    invert_extreme_values();
+}
+
+TEST_P(RingKernel, ReconcilesAtEveryBoundary)
+{
+    reconcile_at_every_boundary();
+}
+
+TEST_P(RingKernel, MultipliesExtremeValues)
+{
+    multiply_extreme_values();
+}
+
+TEST_P(RingKernelSlow, HoldsAtExtremeInputs)
+{
+    transform_extreme_coefficients();
+    transform_wide_coefficients();
+    invert_extreme_values();
+    reconcile_at_every_boundary();
+    multiply_extreme_values();
 }
 
 // A back end that reduces lazily must keep its bounds however its kernels are chained.
@@ -326,7 +426,9 @@ TEST_P(RingKernel, UnpacksWhatTheOracleAcceptsAndNothingElse)
     }
 }
 
-INSTANTIATE_TEST_SUITE_P(Each, RingKernel, testing::ValuesIn(ring_cases()),
+INSTANTIATE_TEST_SUITE_P(Each, RingKernel, testing::ValuesIn(quick_cases()),
+                         testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(Each, RingKernelSlow, testing::ValuesIn(paper_cases()),
                          testing::PrintToStringParamName());
 
 TEST(Oracle, ReconcilesAsDocumented)
@@ -340,37 +442,6 @@ TEST(Oracle, ReconcilesAsDocumented)
     }
     EXPECT_EQ(signals, "00000111111110000");
     EXPECT_EQ(bits, "01010010101010101");
-}
-
-TEST(Oracle, ExchangesKeysUnderA125BitModulus)
-{
-    struct Uniform final : Noise {
-        static Small draw(size_t n, long bits)
-        {
-            Small out(n);
-            for (int64_t &x : out) {
-                x = NTL::RandomBits_long(bits) - (1L << (bits - 1));
-            }
-            return out;
-        }
-        Small narrow(size_t n) override { return draw(n, 3); }
-        Small wide(size_t n) override { return draw(n, 52); }
-        Bytes coins(size_t length) override { return Bytes(length); }
-    } noise;
-
-    Set set = ake2048();
-    Ring &ring = set.ring = {64, NTL::power2_ZZ(125) - 262143, ZZ(1)};
-    for (ZZ g(2); PowerMod(ring.psi, 64, ring.q) != ring.q - 1; g++) {
-        ring.psi = PowerMod(g, (ring.q - 1) / 128, ring.q);
-    }
-    set.h = 100;
-    SetSeed(ring.q);
-    const Binding binding{{1}, {2}, {3}};
-    const KeyPair i = generate_key(set, noise), j = generate_key(set, noise);
-    const Share offer = initiate(set, i, binding, noise);
-    const Response response = respond(set, j, i.public_key, binding, offer.packed, noise);
-    EXPECT_EQ(finish(set, i, j.public_key, binding, offer, response.reply, noise).key,
-              response.agreement.key);
 }
 
 } // namespace

@@ -19,7 +19,12 @@ namespace
 class FormulaNoise final : public Noise
 {
 public:
-    explicit FormulaNoise(uint8_t seed) : key_(32) { key_[0] = seed; }
+    FormulaNoise(const Set &set, uint8_t seed)
+        : width_(set.variant == Variant::a ? 8 : 3),
+          half_(int64_t{1} << (set.variant == Variant::a ? set.h / 2 : 19)), key_(32)
+    {
+        key_[0] = seed;
+    }
 
     Small narrow(size_t n) override
     {
@@ -32,11 +37,10 @@ public:
 
     Small wide(size_t n) override
     {
-        const Bytes bytes = coins(3 * n);
+        const Bytes bytes = coins(width_ * n);
         Small out(n);
         for (size_t i = 0; i < n; i++) {
-            const int word = bytes[3 * i] | bytes[3 * i + 1] << 8 | bytes[3 * i + 2] << 16;
-            out[i] = word % (1 << 20) - (1 << 19);
+            out[i] = NTL::ZZFromBytes(&bytes[width_ * i], long(width_)) % (2 * half_) - half_;
         }
         return out;
     }
@@ -49,6 +53,8 @@ public:
     }
 
 private:
+    size_t width_; // of a wide coefficient, in bytes
+    int64_t half_; // of its range
     Bytes key_;
     size_t used_ = 0;
 };
@@ -79,10 +85,11 @@ Binding frozen_binding()
     return {ascii("initiator"), ascii("responder"), ascii("session")};
 }
 
-Record frozen(const std::string &family)
+Record frozen(const Set &set, const std::string &family)
 {
-    std::ifstream file(FROZEN_VECTORS);
-    EXPECT_TRUE(file.is_open()) << FROZEN_VECTORS;
+    const std::string path = AKETLS_COMPAT_DIR "/" + set.name + "-vectors.txt";
+    std::ifstream file(path);
+    EXPECT_TRUE(file.is_open()) << path;
     Record record;
     bool wanted = false;
     for (std::string line; std::getline(file, line);) {
@@ -97,14 +104,14 @@ Record frozen(const std::string &family)
 }
 
 // Runs the five operations on the seeds from `seed` up, and calls `before` with each seed first.
-Record run_product(uint8_t seed, const std::function<void(uint8_t)> &before)
+Record run_product(const Set &set, uint8_t seed, const std::function<void(uint8_t)> &before)
 {
     const auto next = [&] {
         before(seed);
         return seed++;
     };
-    const product::Key i = product::generate_key(next());
-    const product::Key j = product::generate_key(next());
+    const product::Key i = product::generate_key(set, next());
+    const product::Key j = product::generate_key(set, next());
     const Bytes p_i = product::public_key(i), p_j = product::public_key(j);
     const product::Offer offer = product::initiate(i, frozen_binding(), next());
     const product::Reply reply = product::respond(j, p_i, frozen_binding(), offer.bytes, next());
@@ -119,9 +126,8 @@ Record run_product(uint8_t seed, const std::function<void(uint8_t)> &before)
 }
 
 // Likewise, and with the intermediate values. `noise` gives the source for each seed.
-Record run_oracle(uint8_t seed, const std::function<Noise &(uint8_t)> &noise)
+Record run_oracle(const Set &set, uint8_t seed, const std::function<Noise &(uint8_t)> &noise)
 {
-    const Set set = ake2048();
     const Binding binding = frozen_binding();
     const KeyPair i = generate_key(set, noise(seed++));
     const KeyPair j = generate_key(set, noise(seed++));
@@ -147,41 +153,67 @@ Record run_oracle(uint8_t seed, const std::function<Noise &(uint8_t)> &noise)
             {"key", hex(end.key)}};
 }
 
-void expect_frozen(const std::string &family, const Record &of_product, const Record &of_oracle)
+// `actual` may have fewer entries than the file.
+void expect_frozen(const Set &set, const std::string &family, uint8_t first, const Record &actual)
 {
-    Record expected = frozen(family);
-    EXPECT_EQ(expected.size(), of_oracle.size());
-    for (const auto &[name, value] : of_oracle) {
-        EXPECT_TRUE(value == expected[name]) << family << ", oracle: " << name << " = " << value;
-    }
-    for (const auto &[name, value] : of_product) {
-        EXPECT_TRUE(value == expected[name]) << family << ", product: " << name << " = " << value;
+    const std::string heading = family + ' ' + std::to_string(first);
+    Record expected = frozen(set, heading);
+    EXPECT_EQ(expected.size(), 16U);
+    for (const auto &[name, value] : actual) {
+        EXPECT_TRUE(value == expected[name])
+            << set.name << ", " << heading << ": " << name << " = " << value;
     }
 }
 
-TEST(FrozenVectors, FromFormulaNoise)
+std::vector<uint8_t> first_seeds(const Set &set)
 {
+    return set.variant == Variant::b ? std::vector<uint8_t>{1, 6} : std::vector<uint8_t>{1};
+}
+
+using FrozenVectors = testing::TestWithParam<Set>;
+using FrozenVectorsSlow = FrozenVectors;
+using FrozenSamplers = FrozenVectors;
+
+TEST_P(FrozenVectors, HoldForTheProduct)
+{
+    const Set &set = GetParam();
     std::optional<FormulaNoise> source;
-    const auto noise = [&](uint8_t seed) -> Noise & { return source.emplace(seed); };
     Interception interception;
-    for (const uint8_t first : {1, 6}) {
-        const Record of_product =
-            run_product(first, [&](uint8_t seed) { interception.script(noise(seed)); });
-        expect_frozen("formula " + std::to_string(first), of_product, run_oracle(first, noise));
+    const auto script = [&](uint8_t seed) { interception.script(source.emplace(set, seed)); };
+    for (const uint8_t first : first_seeds(set)) {
+        expect_frozen(set, "formula", first, run_product(set, first, script));
     }
 }
 
-TEST(FrozenVectors, FromTheSamplers)
+TEST_P(FrozenVectorsSlow, HoldForTheOracle)
 {
-    for (const uint8_t first : {1, 6}) {
+    const Set &set = GetParam();
+    std::optional<FormulaNoise> source;
+    const auto noise = [&](uint8_t seed) -> Noise & { return source.emplace(set, seed); };
+    for (const uint8_t first : first_seeds(set)) {
+        expect_frozen(set, "formula", first, run_oracle(set, first, noise));
+    }
+}
+
+TEST_P(FrozenSamplers, HoldForTheProductAndTheOracle)
+{
+    const Set &set = GetParam();
+    for (const uint8_t first : first_seeds(set)) {
         Interception interception;
         Tape &tape = interception.tape;
-        const Record of_product = run_product(first, [](uint8_t) {});
-        const Record of_oracle = run_oracle(first, [&](uint8_t) -> Noise & { return tape; });
+        expect_frozen(set, "samplers", first, run_product(set, first, [](uint8_t) {}));
+        expect_frozen(set, "samplers", first,
+                      run_oracle(set, first, [&](uint8_t) -> Noise & { return tape; }));
         EXPECT_TRUE(tape.empty());
-        expect_frozen("samplers " + std::to_string(first), of_product, of_oracle);
     }
 }
+
+INSTANTIATE_TEST_SUITE_P(Each, FrozenVectors, testing::ValuesIn(product::all_sets()),
+                         product::set_name);
+INSTANTIATE_TEST_SUITE_P(Each, FrozenVectorsSlow, testing::ValuesIn(product::all_sets()),
+                         product::set_name);
+INSTANTIATE_TEST_SUITE_P(Each, FrozenSamplers, testing::Values(ake2048(), ake4096()),
+                         product::set_name);
 
 } // namespace
 } // namespace reference
