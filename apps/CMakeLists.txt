@@ -23,6 +23,7 @@ target_link_libraries(aketls PRIVATE aketls_app_common nlohmann_json::nlohmann_j
 # These spend their time in the compiler, not at run time.
 set_source_files_properties(common/command_line.cpp aketls/show.cpp lab/check.cpp
   lab/handshake.cpp lab/machine.cpp lab/methods.cpp lab/sampler_speed.cpp
+  lab/exchange.cpp
   PROPERTIES COMPILE_OPTIONS -O0)
 
 add_subdirectory(examples)
@@ -42,13 +43,16 @@ find_package(OpenSSL 3 REQUIRED)
 
 add_executable(aketls-lab
   lab/main.cpp lab/check.cpp lab/handshake.cpp lab/methods.cpp lab/sample.cpp lab/sampler_speed.cpp
+  lab/exchange.cpp lab/exchange_rows.cpp
   lab/integer_file.cpp lab/machine.cpp lab/measure.cpp lab/sampler.cpp lab/sampler_options.cpp
   lab/text_file.cpp lab/aketls_contender.cpp lab/openssl_contender.cpp)
-target_include_directories(aketls-lab PRIVATE ${PROJECT_SOURCE_DIR}/sampler)
+target_include_directories(aketls-lab PRIVATE
+  ${PROJECT_SOURCE_DIR}/ake/include ${PROJECT_SOURCE_DIR}/sampler)
 target_compile_definitions(aketls-lab PRIVATE AKETLS_BUILD_TYPE="$<CONFIG>"
   AKETLS_COMPILER="${CMAKE_C_COMPILER_ID} ${CMAKE_C_COMPILER_VERSION}")
 target_link_libraries(aketls-lab PRIVATE
-  aketls_app_common aketls::gauss aketls_statistics nlohmann_json::nlohmann_json OpenSSL::SSL)
+  aketls_app_common aketls::gauss aketls_statistics nlohmann_json::nlohmann_json OpenSSL::SSL
+  aketls_paper_baseline)
 
 aketls_own_code(aketls-lab)
 aketls_own_code(example-gauss)

@@ -7,6 +7,7 @@ namespace app
 {
 
 void define_check(Command program);
+void define_exchange(Command program);
 void define_handshake(Command program);
 void define_methods(Command program);
 void define_sample(Command program);

@@ -59,14 +59,6 @@ void time_handshake(Series &series, Contender &contender)
     series.total_us.push_back(us[client_side] + us[server_side]);
 }
 
-Spread spread_of(std::vector<double> values)
-{
-    const size_t count = values.size();
-    std::sort(values.begin(), values.end());
-    return {std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(count),
-            values[count / 2], values[count * 99 / 100]};
-}
-
 std::vector<Series> run_rounds(const std::vector<std::unique_ptr<Contender>> &contenders,
                                size_t count)
 {
@@ -82,6 +74,14 @@ std::vector<Series> run_rounds(const std::vector<std::unique_ptr<Contender>> &co
 }
 
 } // namespace
+
+Spread spread_of(std::vector<double> values)
+{
+    const size_t count = values.size();
+    std::sort(values.begin(), values.end());
+    return {std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(count),
+            values[count / 2], values[count * 99 / 100]};
+}
 
 std::vector<Measurement> measure(const std::vector<std::unique_ptr<Contender>> &contenders,
                                  size_t count)

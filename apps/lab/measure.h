@@ -8,10 +8,13 @@
 namespace app
 {
 
-// Thread CPU time of one handshake, in microseconds.
+// Thread CPU time of one operation, in microseconds.
 struct Spread {
     double mean, median, p99;
 };
+
+// Needs at least one value.
+Spread spread_of(std::vector<double> values);
 
 struct Measurement {
     Contender::Label label;
