@@ -7,13 +7,15 @@
 void gauss_narrow_portable(int32_t *out, const uint8_t *bytes, size_t batches,
                            const gauss_narrow_table *table)
 {
+    const gauss_narrow_tail *end = table->tails + table->count;
+
     for (size_t i = 0; i < batches * GAUSS_CT_BATCH; i++) {
         uint64_t low = load64_le(bytes + 16 * i), high = load64_le(bytes + 16 * i + 8);
         uint64_t negative = ct_mask_negative(high), magnitude = 0;
         u128 uniform = (u128)(high & INT64_MAX) << 64 | low;
 
-        for (size_t k = 0; k < table->count; k++) {
-            u128 tail = (u128)table->tails[k].high << 64 | table->tails[k].low;
+        for (const gauss_narrow_tail *t = table->tails; t != end; t++) {
+            u128 tail = (u128)t->high << 64 | t->low;
             /* Both are below 2^127, so the difference has bit 127 set when uniform < tail. */
             magnitude += ct_barrier((uint64_t)((uniform - tail) >> 64)) >> 63;
         }

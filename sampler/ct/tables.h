@@ -8,12 +8,14 @@
 extern "C" {
 #endif
 
+typedef struct {
+    uint64_t high, low;
+} gauss_narrow_tail;
+
 /* Tail k - 1 is floor(2^127 · P(|x| >= k)). Those from `count` on are zero. */
 typedef struct {
     size_t count;
-    struct {
-        uint64_t high, low;
-    } tails[GAUSS_CT_NARROW_MAX];
+    gauss_narrow_tail tails[GAUSS_CT_NARROW_MAX];
 } gauss_narrow_table;
 extern const gauss_narrow_table gauss_narrow_ake15, gauss_narrow_bcns15;
 
