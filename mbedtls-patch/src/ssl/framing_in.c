@@ -51,6 +51,7 @@ static int read_fragment(mbedtls_ssl_context *ssl, aketls_incoming *in, reader *
     in->is_reading = true;
     int ret = mbedtls_ssl_read_record(ssl, /* update_hs_digest */ 0);
     in->is_reading = false;
+    *fragment = (reader){ssl->in_msg, ssl->in_msglen};
     /* The record layer's way to say that a record outgrows its buffer. */
     if (ret == MBEDTLS_ERR_SSL_BAD_INPUT_DATA) {
         return aketls_fail(ssl, AKETLS_CAUSE_WRONG_LENGTH);
@@ -58,7 +59,6 @@ static int read_fragment(mbedtls_ssl_context *ssl, aketls_incoming *in, reader *
     if (ret != 0) {
         return ret;
     }
-    *fragment = (reader){ssl->in_msg, ssl->in_msglen};
     return ssl->in_msgtype == MBEDTLS_SSL_MSG_HANDSHAKE ? 0 : MBEDTLS_ERR_SSL_UNEXPECTED_MESSAGE;
 }
 
@@ -113,7 +113,7 @@ int aketls_read_message(mbedtls_ssl_context *ssl, unsigned char type, reader *bo
     }
 
     for (*body = (reader){NULL, 0}; body->data == NULL;) {
-        reader fragment = {NULL, 0};
+        reader fragment;
         ret = read_fragment(ssl, in, &fragment);
         if (ret == 0) {
             ret = take_fragment(ssl, in, type, &fragment, body);
