@@ -28,7 +28,7 @@ endif()
 
 add_subdirectory(bcns15)
 
-if(AKETLS_BUILD_TESTS OR AKETLS_BUILD_PROGRAMS)
+if(AKETLS_BUILD_TESTS OR (AKETLS_BUILD_PROGRAMS AND TARGET aketls::gauss))
   add_subdirectory(reference)
 endif()
 if(AKETLS_BUILD_TESTS)

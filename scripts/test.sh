@@ -9,7 +9,10 @@ source "$(dirname "$0")/common.sh"
 
 case ${1-} in
 "") skip=(--label-exclude full) ;;
-full) skip=() ;;
+full)
+    skip=()
+    export AKETLS_FULL=1
+    ;;
 *) die "usage: scripts/test.sh [full]" ;;
 esac
 
@@ -33,6 +36,10 @@ scripts/build.sh --preset ct ct_programs
 step "Constant time"
 run_ctest build-ct --label-regex ct
 
-scripts/build.sh --preset sanitize tests
+scripts/build.sh --preset sanitize tests aketls
 step "Unit tests under sanitizers"
 run_ctest build-sanitize --label-exclude 'slow|full'
+
+step "Every set between the programs, under sanitizers"
+AKETLS_BIN_DIR=$PWD/build-sanitize/bin AKETLS_BUILD_DIR=$PWD/build-sanitize \
+    pytest --quiet tests/e2e/test_sets.py
