@@ -18,6 +18,7 @@ add_library(aketls_glue OBJECT
   src/bcns15/suites.c
   src/pk/encoding.c
   src/pk/key.c
+  src/pk/x25519.c
   src/sha256_alt.c
   src/sha512_alt.c
   src/ssl/certificate_messages.c
@@ -27,6 +28,7 @@ add_library(aketls_glue OBJECT
   src/ssl/framing_in.c
   src/ssl/framing_out.c
   src/ssl/handshake.c
+  src/ssl/hybrid.c
   src/ssl/key_exchange.c
   src/ssl/resumption.c
   src/ssl/server_hello.c

@@ -16,6 +16,7 @@ struct Suite {
     const char *set;
     const EVP_MD *hash;
     const EVP_CIPHER *cipher;
+    size_t x25519_bytes = 0;
 };
 
 Bytes digest(const Suite &suite, const Bytes &data)
@@ -59,19 +60,54 @@ Bytes random_of(const Bytes &hello)
     return {&hello[2], &hello[34]};
 }
 
+Bytes x25519(const Bytes &secret, const Bytes &point)
+{
+    EVP_PKEY *own = EVP_PKEY_new_raw_private_key(EVP_PKEY_X25519, nullptr, secret.data(), 32);
+    EVP_PKEY *peer = EVP_PKEY_new_raw_public_key(EVP_PKEY_X25519, nullptr, point.data(), 32);
+    EVP_PKEY_CTX *ctx = EVP_PKEY_CTX_new(own, nullptr);
+    Bytes shared(32);
+    size_t len = shared.size();
+    EXPECT_TRUE(EVP_PKEY_derive_init(ctx) == 1 && EVP_PKEY_derive_set_peer(ctx, peer) == 1 &&
+                EVP_PKEY_derive(ctx, shared.data(), &len) == 1);
+    EVP_PKEY_CTX_free(ctx);
+    EVP_PKEY_free(own);
+    EVP_PKEY_free(peer);
+    return shared;
+}
+
+Bytes last_32(const Bytes &bytes)
+{
+    return {bytes.end() - 32, bytes.end()};
+}
+
+// Puts a point at the end of `reply`, and returns the hybrid's premaster secret.
+Bytes mix(const Bytes &prefix, const Bytes &offer, Bytes &reply, const Bytes &server_key,
+          const Bytes &client_key, const Bytes &ake15_key)
+{
+    const Bytes base = Bytes{9} + Bytes(31), ephemeral(32, 0x42), secret = last_32(client_key);
+    const Bytes server_point = last_32(server_key);
+    reply = Bytes(reply.begin(), reply.end() - 32) + x25519(ephemeral, base);
+    return digest({nullptr, EVP_sha384(), nullptr},
+                  prefix + offer + reply + server_point + x25519(secret, base) + ake15_key +
+                      x25519(ephemeral, last_32(offer)) + x25519(ephemeral, server_point) +
+                      x25519(secret, last_32(offer)));
+}
+
 // Answers the server's offer through the exchange's own API, and returns the premaster secret.
 Bytes respond(const Suite &suite, Pair &pair, Identity &server_identity, Identity &client_identity,
               Bytes &reply)
 {
     const ake15_set *set = ake15_set_by_name(suite.set);
-    Bytes der(1 << 14);
-    check(mbedtls_pk_write_key_der(client_identity.key, der.data(), der.size()));
-    const mbedtls_x509_buf &info = server_identity.crt->pk_raw;
+    const mbedtls_x509_buf &raw = server_identity.crt->pk_raw;
+    const Bytes der = key_der(client_identity), info(raw.p, raw.p + raw.len);
+    const size_t extra = suite.x25519_bytes;
     size_t own_len = ake15_private_key_bytes(set), peer_len = ake15_public_key_bytes(set);
     ake15_private_key *own;
     ake15_public_key *peer;
-    EXPECT_EQ(ake15_private_key_parse(&own, set, &der[der.size() - own_len], own_len), AKE15_OK);
-    EXPECT_EQ(ake15_public_key_parse(&peer, set, info.p + info.len - peer_len, peer_len), AKE15_OK);
+    EXPECT_EQ(ake15_private_key_parse(&own, set, &der[der.size() - own_len - extra], own_len),
+              AKE15_OK);
+    EXPECT_EQ(ake15_public_key_parse(&peer, set, &info[info.size() - peer_len - extra], peer_len),
+              AKE15_OK);
 
     Bytes server = digest(suite, server_identity.der()),
           client = digest(suite, client_identity.der());
@@ -81,12 +117,18 @@ Bytes respond(const Suite &suite, Pair &pair, Identity &server_identity, Identit
                              session.data(), session.size(), false};
     const Bytes &offer = pair.server.sent[MBEDTLS_SSL_HS_SERVER_KEY_EXCHANGE];
     Bytes premaster(AKE15_KEY_BYTES);
-    EXPECT_EQ(ake15_respond(premaster.data(), reply.data(), reply.size(), own, peer, &binding,
-                            offer.data(), offer.size(), test_random, nullptr),
+    EXPECT_EQ(ake15_respond(premaster.data(), reply.data(), reply.size() - extra, own, peer,
+                            &binding, offer.data(), offer.size() - extra, test_random, nullptr),
               AKE15_OK);
     ake15_private_key_free(own);
     ake15_public_key_free(peer);
-    return premaster;
+    if (extra == 0) {
+        return premaster;
+    }
+    const std::string label = "aketls AKE15+X25519 v1";
+    const Bytes kind = {0x80, static_cast<unsigned char>(ake15_set_id(set))};
+    return mix(Bytes(label.begin(), label.end()) + kind + server + client + session, offer, reply,
+               info, der, premaster);
 }
 
 Bytes finished_for(const Suite &suite, Pair &pair, const Bytes &premaster)
@@ -115,8 +157,10 @@ Bytes finished_for(const Suite &suite, Pair &pair, const Bytes &premaster)
 
 void expect_independent_finished_accepted(const Suite &suite)
 {
-    auto server = unsigned_of(suite.set, "server.test"),
-         client = unsigned_of(suite.set, "client.test");
+    const auto identity = [&](const char *name) {
+        return suite.x25519_bytes > 0 ? make_hybrid(name, suite.set) : unsigned_of(suite.set, name);
+    };
+    auto server = identity("server.test"), client = identity("client.test");
     Pair pair;
     Bytes premaster;
     pair.client.tamper[MBEDTLS_SSL_HS_CLIENT_KEY_EXCHANGE] = [&](Bytes &reply) {
@@ -139,6 +183,12 @@ TEST(KeySchedule, TheServerAcceptsAnIndependentFinished)
 {
     expect_independent_finished_accepted({"ake2048", EVP_sha256(), EVP_aes_128_gcm()});
     expect_independent_finished_accepted({"ake4096", EVP_sha384(), EVP_aes_256_gcm()});
+}
+
+TEST(KeySchedule, AHybridServerAcceptsAnIndependentFinished)
+{
+    expect_independent_finished_accepted({"ake2048", EVP_sha256(), EVP_aes_128_gcm(), 32});
+    expect_independent_finished_accepted({"ake4096", EVP_sha384(), EVP_aes_256_gcm(), 32});
 }
 
 } // namespace

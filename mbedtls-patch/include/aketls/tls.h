@@ -35,13 +35,17 @@ extern "C" {
 
 /* Suites */
 
-/* For mbedtls_ssl_conf_ciphersuites(). The default list has both ahead of every classical suite,
- * and the key picks between them: ake4096 runs only with the second, and other sets with the first.
- */
+/* For mbedtls_ssl_conf_ciphersuites(). The default list has all four ahead of every classical
+ * suite, and the key picks among them: ake4096 runs only with AES-256 and other sets with AES-128,
+ * and a hybrid key runs only with a hybrid suite. */
 #define AKETLS_SUITE_AES_128_GCM_SHA256 MBEDTLS_TLS_AKE15_WITH_AES_128_GCM_SHA256
 #define AKETLS_SUITE_AES_128_GCM_SHA256_NAME "TLS-AKE15-WITH-AES-128-GCM-SHA256"
 #define AKETLS_SUITE_AES_256_GCM_SHA384 MBEDTLS_TLS_AKE15_WITH_AES_256_GCM_SHA384
 #define AKETLS_SUITE_AES_256_GCM_SHA384_NAME "TLS-AKE15-WITH-AES-256-GCM-SHA384"
+#define AKETLS_SUITE_HYBRID_AES_128_GCM_SHA256 MBEDTLS_TLS_AKE15_X25519_WITH_AES_128_GCM_SHA256
+#define AKETLS_SUITE_HYBRID_AES_128_GCM_SHA256_NAME "TLS-AKE15-X25519-WITH-AES-128-GCM-SHA256"
+#define AKETLS_SUITE_HYBRID_AES_256_GCM_SHA384 MBEDTLS_TLS_AKE15_X25519_WITH_AES_256_GCM_SHA384
+#define AKETLS_SUITE_HYBRID_AES_256_GCM_SHA384_NAME "TLS-AKE15-X25519-WITH-AES-256-GCM-SHA384"
 
 #define AKETLS_FALLBACK_DISABLED 0
 #define AKETLS_FALLBACK_ENABLED 1
@@ -68,6 +72,15 @@ void aketls_ssl_conf_weak_sets(mbedtls_ssl_config *conf, int weak_sets);
  * MBEDTLS_ERR_PK_ALLOC_FAILED, or MBEDTLS_ERR_ENTROPY_SOURCE_FAILED if `f_rng` fails. */
 AKETLS_MUST_USE int aketls_pk_generate(mbedtls_pk_context *pk, const char *set_name,
                                        mbedtls_f_rng_t *f_rng, void *p_rng);
+
+/* The same, with a static X25519 key as well. Handshakes then stay secret and mutually
+ * authenticated if either half is broken. Both peers need hybrid keys. A weak set has no hybrid,
+ * and gives MBEDTLS_ERR_PK_UNKNOWN_AKE15_SET. */
+AKETLS_MUST_USE int aketls_pk_generate_hybrid(mbedtls_pk_context *pk, const char *set_name,
+                                              mbedtls_f_rng_t *f_rng, void *p_rng);
+
+/* Returns 1 for a hybrid private or public key, and otherwise 0. */
+int aketls_pk_is_hybrid(const mbedtls_pk_context *pk);
 
 /* The parameter set of a private or public key, such as `&crt->pk`. NULL if it is not AKE15. */
 const char *aketls_pk_get_set_name(const mbedtls_pk_context *pk);
@@ -141,6 +154,7 @@ typedef enum {
     AKETLS_CAUSE_ZERO_POLYNOMIAL = 43,
     AKETLS_CAUSE_WRONG_LENGTH = 44,
     AKETLS_CAUSE_BAD_MESSAGE = 45, /* any other malformed or unexpected message */
+    AKETLS_CAUSE_ZERO_X25519 = 46, /* a point of small order, in a hybrid handshake */
 
     /* This side's set-up */
     AKETLS_CAUSE_OWN_KEY_MISMATCH = 60, /* our private key does not belong to our certificate */

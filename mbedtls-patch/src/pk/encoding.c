@@ -12,7 +12,7 @@
 #define FORMAT_VERSION 1
 #define PKCS8_VERSION 0
 
-static int parse_parameters(const ake15_set **set, const mbedtls_asn1_buf *params)
+static int parse_parameters(aketls_kind *kind, const mbedtls_asn1_buf *params)
 {
     int version, id;
     if (params->tag != DER_SEQUENCE) {
@@ -30,44 +30,60 @@ static int parse_parameters(const ake15_set **set, const mbedtls_asn1_buf *param
     if (mbedtls_asn1_get_int(&p, end, &id) != 0 || p != end) {
         return MBEDTLS_ERR_PK_INVALID_ALG;
     }
-    *set = id <= UINT16_MAX ? ake15_set_by_id((uint16_t)id) : NULL;
-    return *set != NULL ? 0 : MBEDTLS_ERR_PK_UNKNOWN_AKE15_SET;
+    *kind = (aketls_kind)id;
+    return aketls_kind_set((size_t)id) != NULL ? 0 : MBEDTLS_ERR_PK_UNKNOWN_AKE15_SET;
+}
+
+/* The length of a key's AKE15 part, which any X25519 part follows. Zero if the key is too short. */
+static size_t ake15_part(size_t len, aketls_kind kind)
+{
+    return len > aketls_kind_x25519_bytes(kind) ? len - aketls_kind_x25519_bytes(kind) : 0;
 }
 
 int aketls_hook_pk_parse_public(mbedtls_pk_context *pk, const mbedtls_asn1_buf *params,
                                 const unsigned char *in, size_t len)
 {
-    const ake15_set *set;
-    DER_TRY(parse_parameters(&set, params));
+    aketls_kind kind;
+    DER_TRY(parse_parameters(&kind, params));
+    len = ake15_part(len, kind);
     ake15_public_key *key;
-    ake15_status status = ake15_public_key_parse(&key, set, in, len);
+    ake15_status status = ake15_public_key_parse(&key, aketls_kind_set(kind), in, len);
     if (status != AKE15_OK) {
         return status == AKE15_ERR_MEMORY ? MBEDTLS_ERR_PK_ALLOC_FAILED
                                           : MBEDTLS_ERR_PK_INVALID_PUBKEY;
     }
     aketls_key_adopt_public(pk, key);
+    if (kind & AKETLS_KIND_HYBRID) {
+        memcpy(aketls_key_add_x25519(pk)->point, in + len, AKETLS_X25519_BYTES);
+    }
     return 0;
 }
 
 int aketls_hook_pk_parse_private(mbedtls_pk_context *pk, const mbedtls_asn1_buf *params,
                                  const unsigned char *in, size_t len)
 {
-    const ake15_set *set;
-    DER_TRY(parse_parameters(&set, params));
+    aketls_kind kind;
+    DER_TRY(parse_parameters(&kind, params));
+    len = ake15_part(len, kind);
     ake15_private_key *key;
-    ake15_status status = ake15_private_key_parse(&key, set, in, len);
+    ake15_status status = ake15_private_key_parse(&key, aketls_kind_set(kind), in, len);
     if (status != AKE15_OK) {
         return status == AKE15_ERR_MEMORY ? MBEDTLS_ERR_PK_ALLOC_FAILED
                                           : MBEDTLS_ERR_PK_KEY_INVALID_FORMAT;
     }
     aketls_key_adopt_private(pk, key);
+    if (kind & AKETLS_KIND_HYBRID) {
+        aketls_x25519 *half = aketls_key_add_x25519(pk);
+        memcpy(half->secret, in + len, AKETLS_X25519_BYTES);
+        aketls_x25519_complete(half);
+    }
     return 0;
 }
 
-static int write_algorithm(unsigned char **p, const unsigned char *start, const ake15_set *set)
+static int write_algorithm(unsigned char **p, const unsigned char *start, aketls_kind kind)
 {
     const unsigned char *end = *p;
-    DER_TRY(mbedtls_asn1_write_int(p, start, ake15_set_id(set)));
+    DER_TRY(mbedtls_asn1_write_int(p, start, kind));
     DER_TRY(mbedtls_asn1_write_int(p, start, FORMAT_VERSION));
     DER_TRY(der_wrap(p, start, end, DER_SEQUENCE));
     DER_TRY(
@@ -83,13 +99,17 @@ int aketls_hook_pk_write_pubkey_der(const mbedtls_pk_context *pk, unsigned char 
     }
     size_t key_len = ake15_public_key_bytes(set);
     unsigned char *end = buf + size, *p = end;
+    if (aketls_pk_is_hybrid(pk)) {
+        DER_TRY(mbedtls_asn1_write_raw_buffer(&p, buf, aketls_key_x25519(pk)->point,
+                                              AKETLS_X25519_BYTES));
+    }
     DER_TRY(der_reserve(&p, buf, 1 + key_len));
     p[0] = 0; /* no unused bits */
     if (ake15_public_key_write(p + 1, key_len, aketls_key_public(pk)) != AKE15_OK) {
         return MBEDTLS_ERR_PK_ALLOC_FAILED;
     }
     DER_TRY(der_wrap(&p, buf, end, MBEDTLS_ASN1_BIT_STRING));
-    DER_TRY(write_algorithm(&p, buf, set));
+    DER_TRY(write_algorithm(&p, buf, aketls_key_kind(pk)));
     return der_wrap(&p, buf, end, DER_SEQUENCE);
 }
 
@@ -102,14 +122,18 @@ int aketls_hook_pk_write_key_der(const mbedtls_pk_context *pk, unsigned char *bu
     const ake15_set *set = aketls_key_set(pk);
     size_t key_len = ake15_private_key_bytes(set);
     unsigned char *end = buf + size, *p = end;
-    DER_TRY(der_reserve(&p, buf, key_len));
+    DER_TRY(der_reserve(&p, buf, key_len + aketls_kind_x25519_bytes(aketls_key_kind(pk))));
+    unsigned char *secret = p;
     DER_TRY(der_wrap(&p, buf, end, MBEDTLS_ASN1_OCTET_STRING));
-    DER_TRY(write_algorithm(&p, buf, set));
+    DER_TRY(write_algorithm(&p, buf, aketls_key_kind(pk)));
     DER_TRY(mbedtls_asn1_write_int(&p, buf, PKCS8_VERSION));
     DER_TRY(der_wrap(&p, buf, end, DER_SEQUENCE));
     /* The secret goes in last, so that a buffer which is too small never holds it. */
-    if (ake15_private_key_write(end - key_len, key_len, key) != AKE15_OK) {
+    if (ake15_private_key_write(secret, key_len, key) != AKE15_OK) {
         return MBEDTLS_ERR_PK_ALLOC_FAILED;
+    }
+    if (aketls_pk_is_hybrid(pk)) {
+        memcpy(secret + key_len, aketls_key_x25519(pk)->secret, AKETLS_X25519_BYTES);
     }
     return (int)(end - p);
 }

@@ -13,6 +13,8 @@ typedef struct {
     atomic_size_t owners;
     ake15_public_key *public_key;
     ake15_private_key *private_key;
+    bool is_hybrid;
+    aketls_x25519 x25519;
 } shared_key;
 
 static shared_key *key_of(const mbedtls_pk_context *pk)
@@ -41,6 +43,31 @@ const ake15_set *aketls_key_set(const mbedtls_pk_context *pk)
     return key != NULL ? ake15_public_key_set(key) : NULL;
 }
 
+const aketls_x25519 *aketls_key_x25519(const mbedtls_pk_context *pk)
+{
+    const shared_key *key = key_of(pk);
+    return key != NULL && key->is_hybrid ? &key->x25519 : NULL;
+}
+
+aketls_kind aketls_key_kind(const mbedtls_pk_context *pk)
+{
+    const ake15_set *set = aketls_key_set(pk);
+    return set == NULL ? 0 : ake15_set_id(set) | (aketls_pk_is_hybrid(pk) ? AKETLS_KIND_HYBRID : 0);
+}
+
+const ake15_set *aketls_kind_set(size_t kind)
+{
+    const ake15_set *set = kind <= UINT16_MAX ? ake15_set_by_id(kind & ~AKETLS_KIND_HYBRID) : NULL;
+    return set != NULL && kind & AKETLS_KIND_HYBRID && ake15_set_weakness(set) != NULL ? NULL : set;
+}
+
+aketls_x25519 *aketls_key_add_x25519(mbedtls_pk_context *pk)
+{
+    shared_key *key = pk->pk_ctx;
+    key->is_hybrid = true;
+    return &key->x25519;
+}
+
 void aketls_key_adopt_public(mbedtls_pk_context *pk, ake15_public_key *key)
 {
     ((shared_key *)pk->pk_ctx)->public_key = key;
@@ -61,7 +88,10 @@ void aketls_key_share(mbedtls_pk_context *pk, const mbedtls_pk_context *owner)
 
 bool aketls_key_is_pair(const mbedtls_pk_context *public_key, const mbedtls_pk_context *private_key)
 {
-    return aketls_key_public(public_key) != NULL && aketls_key_private(private_key) != NULL &&
+    return aketls_key_private(private_key) != NULL &&
+           aketls_key_kind(public_key) == aketls_key_kind(private_key) &&
+           memcmp(key_of(public_key)->x25519.point, key_of(private_key)->x25519.point,
+                  AKETLS_X25519_BYTES) == 0 &&
            ake15_public_key_equal(aketls_key_public(public_key), aketls_key_public(private_key));
 }
 
@@ -69,6 +99,11 @@ const char *aketls_pk_get_set_name(const mbedtls_pk_context *pk)
 {
     const ake15_set *set = aketls_key_set(pk);
     return set != NULL ? ake15_set_name(set) : NULL;
+}
+
+int aketls_pk_is_hybrid(const mbedtls_pk_context *pk)
+{
+    return aketls_key_x25519(pk) != NULL;
 }
 
 int aketls_pk_generate(mbedtls_pk_context *pk, const char *set_name, mbedtls_f_rng_t *f_rng,
@@ -98,6 +133,22 @@ int aketls_pk_generate(mbedtls_pk_context *pk, const char *set_name, mbedtls_f_r
     default:
         return MBEDTLS_ERR_PK_BAD_INPUT_DATA;
     }
+}
+
+int aketls_pk_generate_hybrid(mbedtls_pk_context *pk, const char *set_name, mbedtls_f_rng_t *f_rng,
+                              void *p_rng)
+{
+    int ret = aketls_pk_generate(pk, set_name, f_rng, p_rng);
+    if (ret != 0) {
+        return ret;
+    }
+    ret = aketls_kind_set(aketls_key_kind(pk) | AKETLS_KIND_HYBRID) != NULL
+              ? aketls_x25519_generate(aketls_key_add_x25519(pk), f_rng, p_rng)
+              : MBEDTLS_ERR_PK_UNKNOWN_AKE15_SET;
+    if (ret != 0) {
+        mbedtls_pk_free(pk);
+    }
+    return ret;
 }
 
 /* The methods of the key type. It can neither sign nor encrypt. */
@@ -136,7 +187,7 @@ static void release(void *ctx)
     if (atomic_fetch_sub(&key->owners, 1) == 1) {
         ake15_public_key_free(key->public_key);
         ake15_private_key_free(key->private_key);
-        mbedtls_free(key);
+        mbedtls_zeroize_and_free(key, sizeof *key);
     }
 }
 

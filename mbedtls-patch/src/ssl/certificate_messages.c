@@ -89,8 +89,8 @@ static int check_leaf(mbedtls_ssl_context *ssl, const mbedtls_x509_crt *leaf)
     if (!aketls_crt_is_ake15(leaf)) {
         return aketls_fail(ssl, AKETLS_CAUSE_BAD_CERTIFICATE);
     }
-    if (aketls_key_set(&leaf->pk) != state->set) {
-        return aketls_fail_on_sets(ssl, state->set, ake15_set_id(aketls_key_set(&leaf->pk)));
+    if (aketls_key_kind(&leaf->pk) != state->kind) {
+        return aketls_fail_on_sets(ssl, state->kind, aketls_key_kind(&leaf->pk));
     }
     if (!aketls_is_client(ssl) && !aketls_crt_matches(leaf, aketls_client_fingerprint(state))) {
         return aketls_fail(ssl, AKETLS_CAUSE_WRONG_CERTIFICATE);

@@ -18,10 +18,10 @@ void aketls_ssl_conf_classical_fallback(mbedtls_ssl_config *conf, int fallback)
 }
 
 static const mbedtls_ssl_ciphersuite_t *configured_suite(const mbedtls_ssl_config *conf,
-                                                         const ake15_set *set)
+                                                         aketls_kind kind)
 {
     for (const int *id = conf->ciphersuite_list; *id != 0; id++) {
-        if (*id == aketls_suite_of(set)) {
+        if (*id == aketls_suite_of(kind)) {
             return mbedtls_ssl_ciphersuite_from_id(*id);
         }
     }
@@ -52,7 +52,7 @@ int aketls_hook_client_prepare(mbedtls_ssl_context *ssl)
         return 0;
     }
     const mbedtls_ssl_ciphersuite_t *suite =
-        configured_suite(ssl->conf, aketls_key_set(&identity->cert->pk));
+        configured_suite(ssl->conf, aketls_key_kind(&identity->cert->pk));
     aketls_cause obstacle =
         suite != NULL ? aketls_obstacle(ssl, identity) : AKETLS_CAUSE_SUITE_DISABLED;
     if (obstacle == AKETLS_CAUSE_SUITE_DISABLED && ssl->conf->classical_fallback) {
@@ -63,12 +63,10 @@ int aketls_hook_client_prepare(mbedtls_ssl_context *ssl)
         return aketls_fail(ssl, obstacle);
     }
 
-    aketls_handshake *state = aketls_handshake_need(ssl);
-    if (state == NULL) {
+    if (aketls_handshake_need(ssl) == NULL) {
         return MBEDTLS_ERR_SSL_ALLOC_FAILED;
     }
-    state->set = aketls_key_set(identity->key);
-    ssl->handshake->key_cert = identity;
+    aketls_use_identity(ssl, identity);
 
     /* A server picks the version before the suite, so it must not be offered TLS 1.3. */
     ssl->tls_version = MBEDTLS_SSL_VERSION_TLS1_2;
@@ -95,14 +93,14 @@ bool aketls_hook_client_offers_only_ake15(const mbedtls_ssl_context *ssl)
 bool aketls_hook_client_offers(const mbedtls_ssl_context *ssl, int suite_id)
 {
     return aketls_suite_is_ake15(suite_id)
-               ? offers_ake15(ssl) && suite_id == aketls_suite_of(ssl->handshake->aketls->set)
+               ? offers_ake15(ssl) && suite_id == aketls_suite_of(ssl->handshake->aketls->kind)
                : !aketls_hook_client_offers_only_ake15(ssl);
 }
 
 bool aketls_client_would_list(const mbedtls_ssl_context *ssl, const mbedtls_x509_crt *crt)
 {
     const char *host = mbedtls_ssl_get_hostname_pointer(ssl);
-    return host != NULL && aketls_key_set(&crt->pk) == ssl->handshake->aketls->set &&
+    return host != NULL && aketls_key_kind(&crt->pk) == ssl->handshake->aketls->kind &&
            mbedtls_x509_crt_has_name(crt, host);
 }
 
@@ -122,7 +120,7 @@ int aketls_hook_client_write_extension(mbedtls_ssl_context *ssl, unsigned char *
     writer out = writer_over(buf, end);
     write_uint(&out, 2, AKETLS_EXTENSION);
     open_vector body = begin_vector(&out, 2);
-    write_uint(&out, 2, ake15_set_id(ssl->handshake->aketls->set));
+    write_uint(&out, 2, ssl->handshake->aketls->kind);
     write_fingerprint(&out, mbedtls_ssl_own_cert(ssl));
 
     open_vector known_servers = begin_vector(&out, 2);
@@ -143,15 +141,15 @@ int aketls_hook_client_write_extension(mbedtls_ssl_context *ssl, unsigned char *
 static int parse_extension(mbedtls_ssl_context *ssl, aketls_handshake *state)
 {
     reader in = state->extension;
-    size_t set_id;
+    size_t kind;
     if (in.data == NULL) {
         return aketls_fail(ssl, AKETLS_CAUSE_NO_EXTENSION);
     }
-    if (!read_uint(&in, 2, &set_id) || !read_uint(&in, 1, &state->known_leaves) || in.len != 0) {
+    if (!read_uint(&in, 2, &kind) || !read_uint(&in, 1, &state->known_leaves) || in.len != 0) {
         return aketls_fail(ssl, AKETLS_CAUSE_WRONG_LENGTH);
     }
-    if (set_id != ake15_set_id(state->set)) {
-        return aketls_fail_on_sets(ssl, state->set, set_id);
+    if (kind != state->kind) {
+        return aketls_fail_on_sets(ssl, state->kind, kind);
     }
     if (state->known_leaves & ~(size_t)(AKETLS_SERVER_LEAF_KNOWN | AKETLS_CLIENT_LEAF_KNOWN)) {
         return MBEDTLS_ERR_SSL_ILLEGAL_PARAMETER;

@@ -14,6 +14,7 @@ static int error_for(const mbedtls_ssl_context *ssl, aketls_cause cause)
     case AKETLS_CAUSE_SAME_KEY:
     case AKETLS_CAUSE_COEFFICIENT:
     case AKETLS_CAUSE_ZERO_POLYNOMIAL:
+    case AKETLS_CAUSE_ZERO_X25519:
         return MBEDTLS_ERR_SSL_ILLEGAL_PARAMETER;
     case AKETLS_CAUSE_WRONG_LENGTH:
         return MBEDTLS_ERR_SSL_DECODE_ERROR;
@@ -61,9 +62,9 @@ int aketls_fail(mbedtls_ssl_context *ssl, aketls_cause cause)
     return error_for(ssl, cause);
 }
 
-int aketls_fail_on_sets(mbedtls_ssl_context *ssl, const ake15_set *own, size_t peer_id)
+int aketls_fail_on_sets(mbedtls_ssl_context *ssl, aketls_kind own, size_t peer_id)
 {
-    ssl->failure.own_set = ake15_set_id(own);
+    ssl->failure.own_set = own;
     ssl->failure.peer_set = (uint16_t)peer_id;
     return aketls_fail(ssl, AKETLS_CAUSE_SET_MISMATCH);
 }

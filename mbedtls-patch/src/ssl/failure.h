@@ -8,8 +8,7 @@
 AKETLS_MUST_USE int aketls_fail(mbedtls_ssl_context *ssl, aketls_cause cause);
 
 /* The same for AKETLS_CAUSE_SET_MISMATCH, with the two sets for the description. */
-AKETLS_MUST_USE int aketls_fail_on_sets(mbedtls_ssl_context *ssl, const ake15_set *own,
-                                        size_t peer_id);
+AKETLS_MUST_USE int aketls_fail_on_sets(mbedtls_ssl_context *ssl, aketls_kind own, size_t peer_id);
 
 /* Records that the step for `state` returned `error`, and infers the cause unless one is noted. */
 void aketls_failure_record(mbedtls_ssl_context *ssl, int state, int error);

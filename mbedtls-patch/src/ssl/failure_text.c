@@ -6,6 +6,7 @@
 #include "ake/ake15.h"
 #include "aketls/tls.h"
 #include "mbedtls/error.h"
+#include "pk/key.h"
 
 typedef struct {
     int code;
@@ -47,6 +48,8 @@ static const wording causes[] = {
     {AKETLS_CAUSE_SAME_KEY, "same_key", "the peer presented our own key; each side needs its own"},
     {AKETLS_CAUSE_COEFFICIENT, "coefficient", "the peer sent a coefficient at or above q"},
     {AKETLS_CAUSE_ZERO_POLYNOMIAL, "zero_polynomial", "the peer sent the zero polynomial"},
+    {AKETLS_CAUSE_ZERO_X25519, "zero_x25519",
+     "an X25519 point of the peer gives the all-zero result"},
     {AKETLS_CAUSE_WRONG_LENGTH, "wrong_length", "the peer sent a message of the wrong length"},
     {AKETLS_CAUSE_BAD_MESSAGE, "bad_message", "the peer sent a malformed or unexpected message"},
     {AKETLS_CAUSE_OWN_KEY_MISMATCH, "own_key_mismatch",
@@ -115,19 +118,24 @@ const char *aketls_alert_name(int alert)
     return look_up(alerts, ARRAY_LENGTH(alerts), alert)->name;
 }
 
+static void name_kind(char *buf, size_t size, aketls_kind kind)
+{
+    const ake15_set *set = aketls_kind_set(kind);
+    if (set != NULL) {
+        (void)snprintf(buf, size, "%s%s", ake15_set_name(set),
+                       kind & AKETLS_KIND_HYBRID ? " with X25519" : "");
+    } else {
+        (void)snprintf(buf, size, "set %u, which this build lacks", (unsigned)kind);
+    }
+}
+
 static void describe_sets(const struct aketls_failure *failure, char *buf, size_t size)
 {
-    const char *own = ake15_set_name(ake15_set_by_id(failure->own_set));
-    const ake15_set *peer = ake15_set_by_id(failure->peer_set);
-    if (peer != NULL) {
-        (void)snprintf(buf, size, "the parameter sets differ: our key is %s and the peer's is %s",
-                       own, ake15_set_name(peer));
-    } else {
-        (void)snprintf(buf, size,
-                       "the parameter sets differ: our key is %s and the peer's is set %u, which "
-                       "this build lacks",
-                       own, (unsigned)failure->peer_set);
-    }
+    char own[48], peer[48];
+    name_kind(own, sizeof own, failure->own_set);
+    name_kind(peer, sizeof peer, failure->peer_set);
+    (void)snprintf(buf, size, "the parameter sets differ: our key is %s and the peer's is %s", own,
+                   peer);
 }
 
 void aketls_ssl_describe_failure(const mbedtls_ssl_context *ssl, char *buf, size_t size)

@@ -13,16 +13,17 @@
 size_t aketls_max_body_len(const mbedtls_ssl_context *ssl, unsigned char type)
 {
     const ake15_set *set = ssl->handshake->aketls->set;
+    const size_t x25519 = aketls_kind_x25519_bytes(ssl->handshake->aketls->kind);
     size_t len;
     switch (type) {
     case MBEDTLS_SSL_HS_CERTIFICATE:
         len = ake15_public_key_bytes(set) + CHAIN_ALLOWANCE;
         break;
     case MBEDTLS_SSL_HS_SERVER_KEY_EXCHANGE:
-        len = AKETLS_HEADER_LEN + ake15_offer_bytes(set);
+        len = AKETLS_HEADER_LEN + ake15_offer_bytes(set) + x25519;
         break;
     case MBEDTLS_SSL_HS_CLIENT_KEY_EXCHANGE:
-        len = AKETLS_HEADER_LEN + ake15_reply_bytes(set);
+        len = AKETLS_HEADER_LEN + ake15_reply_bytes(set) + x25519;
         break;
     default:
         len = MAX_SMALL_MESSAGE;

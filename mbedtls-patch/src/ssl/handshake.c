@@ -31,7 +31,7 @@ void aketls_hook_handshake_free(mbedtls_ssl_context *ssl)
         mbedtls_free(state->reply);
         mbedtls_free(state->incoming.buffer);
         mbedtls_free(state->outgoing.buffer);
-        mbedtls_free(state);
+        mbedtls_zeroize_and_free(state, sizeof *state);
         ssl->handshake->aketls = NULL;
     }
 }
@@ -100,7 +100,7 @@ aketls_cause aketls_obstacle(const mbedtls_ssl_context *ssl, const mbedtls_ssl_k
         return AKETLS_CAUSE_NOT_VERIFYING;
     }
     if (aketls_key_private(identity->key) == NULL ||
-        aketls_key_set(identity->key) != aketls_key_set(&identity->cert->pk)) {
+        aketls_key_kind(identity->key) != aketls_key_kind(&identity->cert->pk)) {
         return AKETLS_CAUSE_OWN_KEY_MISMATCH;
     }
     if (ake15_set_weakness(aketls_key_set(identity->key)) != NULL && !ssl->conf->allow_weak_sets) {

@@ -8,6 +8,7 @@
 #include "aketls/tls.h"
 #include "base/sha384.h"
 #include "hooks/ssl.h"
+#include "pk/key.h"
 #include "ssl/cursor.h"
 #include "ssl_misc.h"
 
@@ -33,12 +34,21 @@ typedef struct {
     reader unsent;
 } aketls_outgoing;
 
+/* Secret. See hybrid.h. */
+typedef struct {
+    base_sha384_ctx hash;
+    aketls_x25519 ephemeral;
+    unsigned char peer_point[AKETLS_X25519_BYTES];
+} aketls_hybrid;
+
 /* Exists from the first sign of AKE15 in a hello. It goes when another suite is chosen. */
 typedef struct aketls_handshake {
     /* The peer's extension, inside the input buffer; valid only while its hello is processed. */
     reader extension;
     size_t known_leaves;
     const ake15_set *set; /* NULL until this side has picked its key */
+    aketls_kind kind;
+    aketls_hybrid hybrid;
     aketls_incoming incoming;
     aketls_outgoing outgoing;
 
@@ -61,16 +71,29 @@ static inline bool aketls_is_client(const mbedtls_ssl_context *ssl)
 
 static inline bool aketls_suite_is_ake15(int suite_id)
 {
-    return suite_id == MBEDTLS_TLS_AKE15_WITH_AES_128_GCM_SHA256 ||
-           suite_id == MBEDTLS_TLS_AKE15_WITH_AES_256_GCM_SHA384;
+    return suite_id == AKETLS_SUITE_AES_128_GCM_SHA256 ||
+           suite_id == AKETLS_SUITE_AES_256_GCM_SHA384 ||
+           suite_id == AKETLS_SUITE_HYBRID_AES_128_GCM_SHA256 ||
+           suite_id == AKETLS_SUITE_HYBRID_AES_256_GCM_SHA384;
 }
 
-/* The one suite that a set runs with, whose hash is the set's. */
-static inline int aketls_suite_of(const ake15_set *set)
+/* The one suite that a kind of key runs with, whose hash is its set's. */
+static inline int aketls_suite_of(aketls_kind kind)
 {
-    return ake15_set_hash_bytes(set) == BASE_SHA384_BYTES
-               ? MBEDTLS_TLS_AKE15_WITH_AES_256_GCM_SHA384
-               : MBEDTLS_TLS_AKE15_WITH_AES_128_GCM_SHA256;
+    const bool is_wide = ake15_set_hash_bytes(aketls_kind_set(kind)) == BASE_SHA384_BYTES;
+    if (kind & AKETLS_KIND_HYBRID) {
+        return is_wide ? AKETLS_SUITE_HYBRID_AES_256_GCM_SHA384
+                       : AKETLS_SUITE_HYBRID_AES_128_GCM_SHA256;
+    }
+    return is_wide ? AKETLS_SUITE_AES_256_GCM_SHA384 : AKETLS_SUITE_AES_128_GCM_SHA256;
+}
+
+/* Commits this side to `identity`. */
+static inline void aketls_use_identity(mbedtls_ssl_context *ssl, mbedtls_ssl_key_cert *identity)
+{
+    ssl->handshake->key_cert = identity;
+    ssl->handshake->aketls->set = aketls_key_set(identity->key);
+    ssl->handshake->aketls->kind = aketls_key_kind(identity->key);
 }
 
 static inline reader aketls_client_fingerprint(const aketls_handshake *state)

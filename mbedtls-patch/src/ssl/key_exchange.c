@@ -1,4 +1,5 @@
-/* ServerKeyExchange is the exchange's offer, and ClientKeyExchange its reply. */
+/* ServerKeyExchange is the exchange's offer, and ClientKeyExchange its reply. In a hybrid suite an
+ * X25519 point follows each. */
 #include "ssl/messages.h"
 
 #include "mbedtls/entropy.h"
@@ -6,6 +7,7 @@
 #include "pk/key.h"
 #include "ssl/failure.h"
 #include "ssl/framing.h"
+#include "ssl/hybrid.h"
 #include "x509/certificate.h"
 
 _Static_assert(MBEDTLS_PREMASTER_SIZE >= AKE15_KEY_BYTES, "the key is the premaster secret");
@@ -19,8 +21,6 @@ static int check_status(mbedtls_ssl_context *ssl, ake15_status status)
         return MBEDTLS_ERR_SSL_ALLOC_FAILED;
     case AKE15_ERR_RANDOM:
         return MBEDTLS_ERR_ENTROPY_SOURCE_FAILED;
-    case AKE15_ERR_LENGTH:
-        return aketls_fail(ssl, AKETLS_CAUSE_WRONG_LENGTH);
     case AKE15_ERR_COEFFICIENT:
         return aketls_fail(ssl, AKETLS_CAUSE_COEFFICIENT);
     case AKE15_ERR_ZERO:
@@ -59,20 +59,47 @@ static int derive_keys(mbedtls_ssl_context *ssl)
     return mbedtls_ssl_derive_keys(ssl);
 }
 
+static size_t point_len(const aketls_handshake *state)
+{
+    return aketls_kind_x25519_bytes(state->kind);
+}
+
+static bool is_hybrid(const aketls_handshake *state)
+{
+    return point_len(state) != 0;
+}
+
+/* Reads a message and cuts it into its AKE15 share and its point. */
+static int read_share(mbedtls_ssl_context *ssl, unsigned char type, size_t share_len, reader *share,
+                      reader *point)
+{
+    int ret = aketls_read_message(ssl, type, point);
+    if (ret == 0 &&
+        (!read_bytes(point, share_len, share) || point->len != point_len(ssl->handshake->aketls))) {
+        return aketls_fail(ssl, AKETLS_CAUSE_WRONG_LENGTH);
+    }
+    return ret;
+}
+
 int aketls_write_server_key_exchange(mbedtls_ssl_context *ssl)
 {
     aketls_handshake *state = ssl->handshake->aketls;
     size_t offer_len = ake15_offer_bytes(state->set);
     writer body;
-    int ret = aketls_begin_message(ssl, offer_len, &body);
+    int ret = aketls_begin_message(ssl, offer_len + point_len(state), &body);
     if (ret != 0) {
         return ret;
     }
     ake15_binding binding = bind_to(ssl, aketls_crt_fingerprint(mbedtls_ssl_own_cert(ssl)),
                                     aketls_client_fingerprint(state));
-    ret = check_status(ssl,
-                       ake15_initiate(&state->initiator, write_space(&body, offer_len), offer_len,
-                                      own_key(ssl), &binding, ssl->conf->f_rng, ssl->conf->p_rng));
+    unsigned char *offer = write_space(&body, offer_len);
+    ret = check_status(ssl, ake15_initiate(&state->initiator, offer, offer_len, own_key(ssl),
+                                           &binding, ssl->conf->f_rng, ssl->conf->p_rng));
+    if (ret == 0 && is_hybrid(state)) {
+        ret = aketls_hybrid_begin(ssl, &binding);
+        aketls_hybrid_send(&state->hybrid, write_space(&body, point_len(state)),
+                           (reader){offer, offer_len});
+    }
     return ret == 0 ? aketls_queue_message(ssl, MBEDTLS_SSL_HS_SERVER_KEY_EXCHANGE, &body) : ret;
 }
 
@@ -81,44 +108,60 @@ int aketls_write_server_key_exchange(mbedtls_ssl_context *ssl)
 int aketls_parse_server_key_exchange(mbedtls_ssl_context *ssl)
 {
     aketls_handshake *state = ssl->handshake->aketls;
-    reader offer;
-    int ret = aketls_read_message(ssl, MBEDTLS_SSL_HS_SERVER_KEY_EXCHANGE, &offer);
+    reader offer = {0}, point;
+    int ret = read_share(ssl, MBEDTLS_SSL_HS_SERVER_KEY_EXCHANGE, ake15_offer_bytes(state->set),
+                         &offer, &point);
     if (ret != 0) {
         return ret;
     }
     size_t reply_len = ake15_reply_bytes(state->set);
-    state->reply = mbedtls_calloc(1, reply_len);
+    state->reply = mbedtls_calloc(1, reply_len + point_len(state));
     if (state->reply == NULL) {
         return MBEDTLS_ERR_SSL_ALLOC_FAILED;
     }
     const mbedtls_x509_crt *peer = ssl->session_negotiate->peer_cert;
     ake15_binding binding = bind_to(ssl, aketls_crt_fingerprint(peer),
                                     aketls_crt_fingerprint(mbedtls_ssl_own_cert(ssl)));
-    return check_status(ssl,
-                        ake15_respond(ssl->handshake->premaster, state->reply, reply_len,
-                                      own_key(ssl), aketls_key_public(&peer->pk), &binding,
-                                      offer.data, offer.len, ssl->conf->f_rng, ssl->conf->p_rng));
+    ret =
+        check_status(ssl, ake15_respond(ssl->handshake->premaster, state->reply, reply_len,
+                                        own_key(ssl), aketls_key_public(&peer->pk), &binding,
+                                        offer.data, offer.len, ssl->conf->f_rng, ssl->conf->p_rng));
+    if (ret != 0 || !is_hybrid(state)) {
+        return ret;
+    }
+    ret = aketls_hybrid_begin(ssl, &binding);
+    if (ret != 0) {
+        return ret;
+    }
+    aketls_hybrid_receive(&state->hybrid, point, offer);
+    aketls_hybrid_send(&state->hybrid, state->reply + reply_len, (reader){state->reply, reply_len});
+    return aketls_hybrid_mix(ssl);
 }
 
 int aketls_write_client_key_exchange(mbedtls_ssl_context *ssl)
 {
     const aketls_handshake *state = ssl->handshake->aketls;
     int ret = aketls_queue_bytes(ssl, MBEDTLS_SSL_HS_CLIENT_KEY_EXCHANGE, state->reply,
-                                 ake15_reply_bytes(state->set));
+                                 ake15_reply_bytes(state->set) + point_len(state));
     return ret == 0 ? derive_keys(ssl) : ret;
 }
 
 int aketls_parse_client_key_exchange(mbedtls_ssl_context *ssl)
 {
-    reader reply;
-    int ret = aketls_read_message(ssl, MBEDTLS_SSL_HS_CLIENT_KEY_EXCHANGE, &reply);
+    aketls_handshake *state = ssl->handshake->aketls;
+    reader reply = {0}, point;
+    int ret = read_share(ssl, MBEDTLS_SSL_HS_CLIENT_KEY_EXCHANGE, ake15_reply_bytes(state->set),
+                         &reply, &point);
     if (ret != 0) {
         return ret;
     }
     const mbedtls_x509_crt *peer = ssl->session_negotiate->peer_cert;
-    ret =
-        check_status(ssl, ake15_finish(ssl->handshake->premaster, ssl->handshake->aketls->initiator,
-                                       own_key(ssl), aketls_key_public(&peer->pk), reply.data,
-                                       reply.len, ssl->conf->f_rng, ssl->conf->p_rng));
+    ret = check_status(ssl, ake15_finish(ssl->handshake->premaster, state->initiator, own_key(ssl),
+                                         aketls_key_public(&peer->pk), reply.data, reply.len,
+                                         ssl->conf->f_rng, ssl->conf->p_rng));
+    if (ret == 0 && is_hybrid(state)) {
+        aketls_hybrid_receive(&state->hybrid, point, reply);
+        ret = aketls_hybrid_mix(ssl);
+    }
     return ret == 0 ? derive_keys(ssl) : ret;
 }

@@ -8,14 +8,14 @@
 #include "x509/certificate.h"
 
 typedef struct {
-    size_t set_id;
+    size_t kind;
     reader fingerprint;
     reader known_servers;
 } client_offer;
 
 static bool parse_extension(client_offer *offer, reader in)
 {
-    if (!read_uint(&in, 2, &offer->set_id) || !read_vector(&in, 1, &offer->fingerprint) ||
+    if (!read_uint(&in, 2, &offer->kind) || !read_vector(&in, 1, &offer->fingerprint) ||
         !read_vector(&in, 2, &offer->known_servers) || in.len != 0) {
         return false;
     }
@@ -37,11 +37,11 @@ static bool client_knows(const client_offer *offer, const mbedtls_x509_crt *crt)
     return false;
 }
 
-/* The first identity in `list` whose certificate is of the client's set, or NULL. */
-static mbedtls_ssl_key_cert *first_of_set(mbedtls_ssl_key_cert *list, const client_offer *offer)
+/* The first identity in `list` whose certificate is of the client's kind, or NULL. */
+static mbedtls_ssl_key_cert *first_of_kind(mbedtls_ssl_key_cert *list, const client_offer *offer)
 {
     list = aketls_first_ake15(list);
-    while (list != NULL && ake15_set_id(aketls_key_set(&list->cert->pk)) != offer->set_id) {
+    while (list != NULL && aketls_key_kind(&list->cert->pk) != offer->kind) {
         list = aketls_first_ake15(list->next);
     }
     return list;
@@ -52,7 +52,7 @@ static aketls_cause unfit_identity(const mbedtls_ssl_context *ssl,
                                    const mbedtls_ssl_ciphersuite_t *suite)
 {
     uint32_t flags = 0;
-    if (aketls_suite_of(aketls_key_set(&identity->cert->pk)) != suite->id) {
+    if (aketls_suite_of(aketls_key_kind(&identity->cert->pk)) != suite->id) {
         return AKETLS_CAUSE_NO_COMMON_SUITE;
     }
     if (mbedtls_ssl_check_cert_usage(identity->cert, suite, MBEDTLS_SSL_IS_CLIENT,
@@ -68,8 +68,8 @@ static mbedtls_ssl_key_cert *pick_identity(const mbedtls_ssl_context *ssl,
                                            const client_offer *offer, aketls_cause *refusal)
 {
     mbedtls_ssl_key_cert *first_fit = NULL;
-    for (mbedtls_ssl_key_cert *identity = first_of_set(aketls_identities(ssl), offer);
-         identity != NULL; identity = first_of_set(identity->next, offer)) {
+    for (mbedtls_ssl_key_cert *identity = first_of_kind(aketls_identities(ssl), offer);
+         identity != NULL; identity = first_of_kind(identity->next, offer)) {
         aketls_cause cause = unfit_identity(ssl, identity, suite);
         if (cause != AKETLS_CAUSE_NONE) {
             *refusal = cause;
@@ -113,8 +113,7 @@ int aketls_hook_server_match(mbedtls_ssl_context *ssl, const mbedtls_ssl_ciphers
         return aketls_fail(ssl, AKETLS_CAUSE_WRONG_LENGTH);
     }
 
-    ssl->handshake->key_cert = identity;
-    state->set = aketls_key_set(identity->key);
+    aketls_use_identity(ssl, identity);
     memcpy(state->client_fingerprint, offer.fingerprint.data, offer.fingerprint.len);
     if (client_knows(&offer, identity->cert)) {
         state->known_leaves |= AKETLS_SERVER_LEAF_KNOWN;
@@ -126,18 +125,18 @@ int aketls_hook_server_match(mbedtls_ssl_context *ssl, const mbedtls_ssl_ciphers
     return 0;
 }
 
-static void write_extension(writer *out, const ake15_set *set, size_t known_leaves)
+static void write_extension(writer *out, aketls_kind kind, size_t known_leaves)
 {
     write_uint(out, 2, AKETLS_EXTENSION);
     open_vector body = begin_vector(out, 2);
-    write_uint(out, 2, ake15_set_id(set));
+    write_uint(out, 2, kind);
     write_uint(out, 1, known_leaves);
     end_vector(out, body);
 }
 
 /* An alert cannot name our set, so a ServerHello that the client must refuse goes before it. No
  * keys follow from this one, and its random is zero. */
-static int queue_hello_naming(mbedtls_ssl_context *ssl, const ake15_set *set, size_t suite_id)
+static int queue_hello_naming(mbedtls_ssl_context *ssl, aketls_kind kind, size_t suite_id)
 {
     unsigned char hello[64] = {0};
     writer out = writer_over(hello, hello + sizeof hello);
@@ -149,7 +148,7 @@ static int queue_hello_naming(mbedtls_ssl_context *ssl, const ake15_set *set, si
     open_vector extensions = begin_vector(&out, 2);
     write_uint(&out, 2, MBEDTLS_TLS_EXT_EXTENDED_MASTER_SECRET);
     write_uint(&out, 2, 0);
-    write_extension(&out, set, 0);
+    write_extension(&out, kind, 0);
     end_vector(&out, extensions);
     return aketls_queue_bytes(ssl, MBEDTLS_SSL_HS_SERVER_HELLO, hello, out.len);
 }
@@ -175,12 +174,12 @@ int aketls_hook_server_no_match(mbedtls_ssl_context *ssl, const unsigned char *s
         aketls_obstacle(ssl, identity) == AKETLS_CAUSE_SUITE_DISABLED) {
         return 0;
     }
-    if (first_of_set(identity, &offer) != NULL) {
+    if (first_of_kind(identity, &offer) != NULL) {
         return state->refusal == AKETLS_CAUSE_WEAK_SET ? aketls_fail(ssl, state->refusal) : 0;
     }
-    const ake15_set *own = aketls_key_set(&identity->cert->pk);
+    const aketls_kind own = aketls_key_kind(&identity->cert->pk);
     int ret = queue_hello_naming(ssl, own, suite_id);
-    return ret == 0 ? aketls_fail_on_sets(ssl, own, offer.set_id) : ret;
+    return ret == 0 ? aketls_fail_on_sets(ssl, own, offer.kind) : ret;
 }
 
 void aketls_hook_server_chose(mbedtls_ssl_context *ssl, const mbedtls_ssl_ciphersuite_t *suite)
@@ -210,7 +209,7 @@ int aketls_hook_server_write_extension(mbedtls_ssl_context *ssl, unsigned char *
     }
     const aketls_handshake *state = ssl->handshake->aketls;
     writer out = writer_over(buf, end);
-    write_extension(&out, state->set, state->known_leaves);
+    write_extension(&out, state->kind, state->known_leaves);
     *olen = out.len;
     return out.overflowed ? MBEDTLS_ERR_SSL_BUFFER_TOO_SMALL : 0;
 }

@@ -17,7 +17,7 @@
 #define LAST_SECOND_OF_9999 INT64_C(253402300799)
 #define SERIAL_NUMBER 1
 /* Room for all but the key and the names' own bytes, and for what surrounds each name. */
-#define FIXED_OVERHEAD 384
+#define FIXED_OVERHEAD 416
 #define NAME_OVERHEAD 24
 
 #define WRITE_OID(p, start, oid) mbedtls_asn1_write_oid(p, start, oid, MBEDTLS_OID_SIZE(oid))

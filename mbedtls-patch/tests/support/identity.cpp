@@ -41,11 +41,10 @@ Bytes Identity::fingerprint()
     return digest;
 }
 
-IdentityPtr make_ake15(const std::string &name, Validity validity, const char *set)
+static IdentityPtr with_unsigned_certificate(IdentityPtr identity, const std::string &name,
+                                             Validity validity = {})
 {
     constexpr int64_t day = 86400;
-    auto identity = std::make_shared<Identity>();
-    check(aketls_pk_generate(identity->key, set, test_random, nullptr));
     const char *names[] = {name.c_str()};
     int64_t now = std::time(nullptr);
     Bytes pem(1 << 17);
@@ -54,6 +53,36 @@ IdentityPtr make_ake15(const std::string &name, Validity validity, const char *s
                                         now + validity.to * day, pem.data(), pem.size(), &len));
     check(mbedtls_x509_crt_parse(identity->crt, pem.data(), len));
     return identity;
+}
+
+IdentityPtr make_ake15(const std::string &name, Validity validity, const char *set)
+{
+    auto identity = std::make_shared<Identity>();
+    check(aketls_pk_generate(identity->key, set, test_random, nullptr));
+    return with_unsigned_certificate(identity, name, validity);
+}
+
+IdentityPtr make_hybrid(const std::string &name, const char *set)
+{
+    auto identity = std::make_shared<Identity>();
+    check(aketls_pk_generate_hybrid(identity->key, set, test_random, nullptr));
+    return with_unsigned_certificate(identity, name);
+}
+
+Bytes key_der(Identity &identity)
+{
+    Bytes der(1 << 14);
+    der.erase(der.begin(),
+              der.end() - check(mbedtls_pk_write_key_der(identity.key, der.data(), der.size())));
+    return der;
+}
+
+IdentityPtr from_key_der(const std::string &name, const Bytes &der)
+{
+    auto identity = std::make_shared<Identity>();
+    check(mbedtls_pk_parse_key(identity->key, der.data(), der.size(), nullptr, 0, test_random,
+                               nullptr));
+    return with_unsigned_certificate(identity, name);
 }
 
 IdentityPtr make_signed(const std::string &name, Algorithm algorithm, unsigned usage,

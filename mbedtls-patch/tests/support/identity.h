@@ -55,6 +55,15 @@ using IdentityPtr = std::shared_ptr<Identity>;
 // A fresh AKE15 key with its unsigned certificate. A null `set` means the default.
 IdentityPtr make_ake15(const std::string &name, Validity validity = {}, const char *set = nullptr);
 
+// The same with an X25519 half.
+IdentityPtr make_hybrid(const std::string &name, const char *set = nullptr);
+
+// The private key as PKCS#8.
+Bytes key_der(Identity &identity);
+
+// The unsigned certificate of the key in `der`.
+IdentityPtr from_key_der(const std::string &name, const Bytes &der);
+
 enum class Algorithm { ake15, ecdsa };
 
 // A fresh key whose certificate `issuer` signs, or which signs its own if `issuer` is null. The
