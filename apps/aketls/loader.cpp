@@ -33,6 +33,11 @@ bool is_certificate(const PemEntry &entry)
     return entry.label == "CERTIFICATE";
 }
 
+bool is_crl(const PemEntry &entry)
+{
+    return entry.label == "X509 CRL";
+}
+
 bool is_key(const PemEntry &entry)
 {
     return entry.label == "PRIVATE KEY" || entry.label == "RSA PRIVATE KEY" ||
@@ -44,9 +49,10 @@ std::vector<PemEntry> entries_of(const std::string &path, const FileContent &fil
     std::vector<PemEntry> entries = split_pem(path, file.bytes);
     for (const PemEntry &entry : entries) {
         // OpenSSL writes these parameters ahead of an EC key.
-        if (!is_certificate(entry) && !is_key(entry) && entry.label != "EC PARAMETERS") {
+        if (!is_certificate(entry) && !is_key(entry) && !is_crl(entry) &&
+            entry.label != "EC PARAMETERS") {
             throw Error(entry.where + ": " + quote(entry.label) +
-                        " is neither a private key nor a certificate");
+                        " is neither a private key nor a certificate, nor a CRL");
         }
     }
     return entries;
@@ -81,6 +87,14 @@ Key parse_key(const PemEntry &entry)
                                       Random::generate, random.context()),
                  entry, "key");
     return key;
+}
+
+Crl parse_crl(const PemEntry &entry)
+{
+    Crl crl;
+    check_parsed(mbedtls_x509_crl_parse_der(crl.get(), entry.der.data(), entry.der.size()), entry,
+                 "CRL");
+    return crl;
 }
 
 // Extends a chain. It remembers the last link, so that a long bundle loads in linear time.
@@ -209,6 +223,8 @@ Contents load_contents(const std::string &path)
             contents.keys.push_back(parse_key(entry));
         } else if (is_certificate(entry)) {
             contents.certificates.push_back(&chain.add(entry));
+        } else if (is_crl(entry)) {
+            contents.crls.push_back(parse_crl(entry));
         }
     }
     return contents;

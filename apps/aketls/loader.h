@@ -6,11 +6,12 @@
 namespace app
 {
 
-// Every key and certificate in a file, of any algorithm.
+// Every key, certificate and CRL in a file, of any algorithm.
 struct Contents {
     std::vector<Key> keys;
     Certificates chain;
     std::vector<const mbedtls_x509_crt *> certificates; // the links of `chain`
+    std::vector<Crl> crls;
 };
 Contents load_contents(const std::string &path);
 

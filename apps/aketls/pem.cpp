@@ -21,8 +21,27 @@ constexpr size_t npos = std::string_view::npos;
 constexpr size_t max_label = 64;
 constexpr int sequence_tag = MBEDTLS_ASN1_CONSTRUCTED | MBEDTLS_ASN1_SEQUENCE;
 
+// Whether the signed part at `next` is a CRL's. A certificate's has its dates one level deeper.
+bool has_bare_date(unsigned char *next, const unsigned char *end)
+{
+    size_t length = 0;
+    if (mbedtls_asn1_get_tag(&next, end, &length, sequence_tag) != 0) {
+        return false;
+    }
+    for (end = next + length; next < end; next += length) {
+        const int tag = *next++;
+        if (tag == MBEDTLS_ASN1_UTC_TIME || tag == MBEDTLS_ASN1_GENERALIZED_TIME) {
+            return true;
+        }
+        if (mbedtls_asn1_get_len(&next, end, &length) != 0) {
+            break;
+        }
+    }
+    return false;
+}
+
 // The label for a file that is exactly one DER sequence, or else null. A key starts with its
-// version number, and a certificate with another sequence.
+// version number, and a certificate or a CRL with another sequence.
 const char *der_label(const SecretBytes &content)
 {
     auto *next = const_cast<unsigned char *>(content.data()); // Mbed TLS only reads
@@ -32,7 +51,10 @@ const char *der_label(const SecretBytes &content)
         next + length != end) {
         return nullptr;
     }
-    return *next == MBEDTLS_ASN1_INTEGER ? "PRIVATE KEY" : "CERTIFICATE";
+    if (*next == MBEDTLS_ASN1_INTEGER) {
+        return "PRIVATE KEY";
+    }
+    return has_bare_date(next, end) ? "X509 CRL" : "CERTIFICATE";
 }
 
 SecretBytes decode_base64(const std::string &where, std::string_view body)

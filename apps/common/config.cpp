@@ -12,8 +12,9 @@ Config::Config(Role role, std::vector<Identity> identities, Certificates trusted
     : identities_(std::move(identities)), trusted_(std::move(trusted)),
       peer_check_(std::move(peer_check))
 {
-    static constexpr int suites[] = {AKETLS_SUITE_AES_128_GCM_SHA256,
-                                     AKETLS_SUITE_AES_256_GCM_SHA384, 0};
+    static constexpr int suites[] = {
+        AKETLS_SUITE_HYBRID_AES_128_GCM_SHA256, AKETLS_SUITE_HYBRID_AES_256_GCM_SHA384,
+        AKETLS_SUITE_AES_128_GCM_SHA256, AKETLS_SUITE_AES_256_GCM_SHA384, 0};
 
     mbedtls_ssl_config *config = config_.get();
     check(mbedtls_ssl_config_defaults(

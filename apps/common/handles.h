@@ -35,6 +35,7 @@ private:
 
 using Key = Handle<mbedtls_pk_context, mbedtls_pk_init, mbedtls_pk_free>;
 using Certificates = Handle<mbedtls_x509_crt, mbedtls_x509_crt_init, mbedtls_x509_crt_free>;
+using Crl = Handle<mbedtls_x509_crl, mbedtls_x509_crl_init, mbedtls_x509_crl_free>;
 
 template <typename T> struct WipingAllocator {
     using value_type = T;
