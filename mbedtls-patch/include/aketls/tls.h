@@ -140,12 +140,15 @@ typedef enum {
     AKETLS_CAUSE_WRONG_NAME = 21,
     AKETLS_CAUSE_EXPIRED = 22,
     AKETLS_CAUSE_NOT_YET_VALID = 23,
-    AKETLS_CAUSE_REVOKED = 24,
+    AKETLS_CAUSE_REVOKED = 24, /* by a CRL, or by aketls_policy_deny_fingerprint() */
     AKETLS_CAUSE_KEY_USAGE = 25,
     AKETLS_CAUSE_DENIED = 26,          /* the program's verification callback refused it */
     AKETLS_CAUSE_BAD_CERTIFICATE = 27, /* malformed, or of an unacceptable algorithm */
     AKETLS_CAUSE_NO_CLIENT_CERTIFICATE = 28,
     AKETLS_CAUSE_WRONG_CERTIFICATE = 29, /* not the one that the hellos named */
+    AKETLS_CAUSE_NAME_NOT_ALLOWED = 30,  /* see aketls_policy_allow_name() */
+    AKETLS_CAUSE_CRL_OUT_OF_DATE = 31,   /* our CRL for its CA has expired or is not yet valid */
+    AKETLS_CAUSE_BAD_CRL = 32,           /* that CRL's signature or algorithm is unacceptable */
 
     /* The exchange */
     AKETLS_CAUSE_KEY_NOT_PROVEN = 40, /* the peer did not prove possession of its key */

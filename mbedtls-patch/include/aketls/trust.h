@@ -1,0 +1,71 @@
+/* Deciding which peers to accept, beyond what mbedtls_ssl_conf_ca_chain() can say.
+ *
+ * That call keeps holding pinned certificates, CAs and CRLs. A policy adds trusted fingerprints,
+ * denied fingerprints and allowed names, and all of these mix freely, on clients and on servers.
+ * A fingerprint is what aketls_crt_get_fingerprint() gives, for every parameter set.
+ *
+ * A policy applies to every handshake that verifies a certificate, whatever its suite, and to
+ * resumed AKE15 sessions. Classical sessions resume unchecked, as in stock Mbed TLS. The
+ * conventions are those of aketls/tls.h. */
+#ifndef AKETLS_TRUST_H
+#define AKETLS_TRUST_H
+
+#include "aketls/tls.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct aketls_policy aketls_policy;
+
+/* A policy that changes nothing yet, or NULL if memory ran out. */
+aketls_policy *aketls_policy_new(void);
+
+/* `policy` may be NULL. */
+void aketls_policy_free(aketls_policy *policy);
+
+/* The next three calls copy their argument and accept it more than once. Each may return
+ * MBEDTLS_ERR_X509_ALLOC_FAILED, and leaves the policy as it was on error. */
+
+/* Trusts the AKE15 leaf with this fingerprint, signed or not. It travels in full and is then
+ * checked like a pin. The fingerprint of a CA or of a classical certificate gives no trust. */
+AKETLS_MUST_USE int
+aketls_policy_trust_fingerprint(aketls_policy *policy,
+                                const unsigned char fingerprint[AKETLS_FINGERPRINT_SIZE]);
+
+/* Refuses, with AKETLS_CAUSE_REVOKED, a peer whose leaf, intermediate or CA has this fingerprint,
+ * however that peer is trusted. A pinned leaf's issuers count only if they lead to a trusted CA. */
+AKETLS_MUST_USE int
+aketls_policy_deny_fingerprint(aketls_policy *policy,
+                               const unsigned char fingerprint[AKETLS_FINGERPRINT_SIZE]);
+
+/* Once any name is allowed, a trusted peer is refused, with AKETLS_CAUSE_NAME_NOT_ALLOWED, unless
+ * one of its leaf's subject alternative names is. `name` is a DNS name, whose case is ignored, or
+ * an IPv4 or IPv6 address. The common name never counts, and neither does a wildcard in a
+ * certificate.
+ *
+ * Returns MBEDTLS_ERR_X509_INVALID_NAME for anything else, such as a name with a wildcard. */
+AKETLS_MUST_USE int aketls_policy_allow_name(aketls_policy *policy, const char *name);
+
+/* Sets the policy, or removes it if `policy` is NULL. From then on the policy must not change, must
+ * outlive the configuration, and may be shared between threads and configurations. If it trusts a
+ * fingerprint, the configuration needs no mbedtls_ssl_conf_ca_chain(). */
+void aketls_ssl_conf_policy(mbedtls_ssl_config *conf, const aketls_policy *policy);
+
+/* Parses one line of a fingerprint list: `len` bytes, with or without the line's ending.
+ *
+ *   # Blank lines and lines like this one hold no fingerprint.
+ *   9f86d081...0a08
+ *   sha256:9F:86:D0:81:...:0A:08   anything after a space, a tab or # is a comment
+ *   sha256 Fingerprint=9F:86:D0:81:...:0A:08
+ *
+ * Case is ignored. Returns 1 and fills `fingerprint` if the line holds one, 0 if it holds none, and
+ * MBEDTLS_ERR_X509_INVALID_FORMAT if it is malformed or goes on after a line ending. */
+AKETLS_MUST_USE int
+aketls_fingerprint_parse_line(const char *line, size_t len,
+                              unsigned char fingerprint[AKETLS_FINGERPRINT_SIZE]);
+
+#ifdef __cplusplus
+}
+#endif
+#endif
