@@ -40,26 +40,49 @@ template <typename Write> SecretBytes pem_from(Write write)
     return text;
 }
 
+Key generate_key(const ake15_set *set, KeyKind kind)
+{
+    if (kind == KeyKind::hybrid && ake15_set_weakness(set) != nullptr) {
+        throw UsageError(std::string(ake15_set_name(set)) +
+                         " is weak and has no hybrid form; leave out --hybrid or --set");
+    }
+    const auto generate = kind == KeyKind::hybrid ? aketls_pk_generate_hybrid : aketls_pk_generate;
+    const Random random;
+    Key key;
+    check(generate(key.get(), ake15_set_name(set), Random::generate, random.context()),
+          "cannot generate a key");
+    return key;
+}
+
 } // namespace
 
-Identity generate_identity(const std::string &name, const std::string &set, long days)
+Identity generate_identity(const std::string &name, const std::string &set, long days, KeyKind kind,
+                           const std::vector<std::string> &further_names)
 {
-    const Random random;
-    Identity identity;
-    check(aketls_pk_generate(identity.key.get(), ake15_set_name(set_named(set)), Random::generate,
-                             random.context()),
-          "cannot generate a key");
+    Identity identity{generate_key(set_named(set), kind), {}};
+    std::vector<const char *> names = {name.c_str()};
+    for (const std::string &further : further_names) {
+        names.push_back(further.c_str());
+    }
 
     const int64_t now = std::time(nullptr);
-    const char *names[] = {name.c_str()};
     SecretBytes pem;
-    const int result = write_text(pem, [&](unsigned char *buffer, size_t size, size_t *length) {
-        return aketls_crt_write_unsigned_pem(identity.key.get(), names, 1, now - hour_seconds,
-                                             now + days * day_seconds, buffer, size, length);
-    });
+    const auto certify = [&](const char *const *first, size_t count) {
+        return write_text(pem, [&](unsigned char *buffer, size_t size, size_t *length) {
+            return aketls_crt_write_unsigned_pem(identity.key.get(), first, count,
+                                                 now - hour_seconds, now + days * day_seconds,
+                                                 buffer, size, length);
+        });
+    };
+    const int result = certify(names.data(), names.size());
     if (result == MBEDTLS_ERR_X509_INVALID_NAME) {
-        throw UsageError(quote(name) + " is neither a DNS name nor an IP address; use letters, "
-                                       "digits, hyphens and dots, and --out for the files' path");
+        for (const char *const &suspect : names) {
+            if (certify(&suspect, 1) != 0) {
+                throw UsageError(quote(suspect) +
+                                 " is neither a DNS name nor an IP address; use letters, digits, "
+                                 "hyphens and dots, and --out for the files' path");
+            }
+        }
     }
     check(result, "cannot make a certificate");
     check(mbedtls_x509_crt_parse(identity.chain.get(), pem.data(), pem.size()),

@@ -11,9 +11,13 @@ struct Identity {
     Certificates chain;
 };
 
+enum class KeyKind { plain, hybrid };
+
 // A fresh key with its unsigned certificate, which is valid from an hour ago so that a peer with a
-// slow clock accepts it. Throws UsageError for a bad name or an unknown set.
-Identity generate_identity(const std::string &name, const std::string &set, long days);
+// slow clock accepts it. Throws UsageError for a bad name or an unfit set.
+Identity generate_identity(const std::string &name, const std::string &set, long days,
+                           KeyKind kind = KeyKind::plain,
+                           const std::vector<std::string> &further_names = {});
 
 // The text of a key file and of a certificate file, without a terminating NUL.
 SecretBytes to_pem(const mbedtls_pk_context &key);
