@@ -23,20 +23,57 @@ Bytes der_of(const Identity &identity)
     return {raw.p, raw.p + raw.len};
 }
 
-const char *suite_of(const ake15_set *set)
+const char *suite_of(const Scenario &scenario)
 {
     constexpr size_t sha384_bytes = 48;
-    return ake15_set_hash_bytes(set) == sha384_bytes ? AKETLS_SUITE_AES_256_GCM_SHA384_NAME
-                                                     : AKETLS_SUITE_AES_128_GCM_SHA256_NAME;
+    const bool is_wide = ake15_set_hash_bytes(set_named(scenario.set)) == sha384_bytes;
+    if (scenario.kind == KeyKind::hybrid) {
+        return is_wide ? AKETLS_SUITE_HYBRID_AES_256_GCM_SHA384_NAME
+                       : AKETLS_SUITE_HYBRID_AES_128_GCM_SHA256_NAME;
+    }
+    return is_wide ? AKETLS_SUITE_AES_256_GCM_SHA384_NAME : AKETLS_SUITE_AES_128_GCM_SHA256_NAME;
 }
 
-Config make_config(Side side, Identity own, const Bytes &peer, CertificateForm form)
+std::string name_of(const Scenario &scenario)
 {
+    return scenario.set + (scenario.kind == KeyKind::hybrid ? "-hybrid" : "") +
+           (scenario.form == CertificateForm::pinned ? "-pinned" : "-certificates-sent") +
+           (scenario.pinned_clients > 1 ? "-of-" + std::to_string(scenario.pinned_clients) : "");
+}
+
+void pin(const Certificates &trusted, const Bytes &der)
+{
+    check(mbedtls_x509_crt_parse_der(trusted.get(), der.data(), der.size()), "pinning");
+}
+
+// Pins `count` other clients. Generating their keys would take long, so each is `model` with other
+// low bits in its first coefficient.
+void pin_strangers(const Certificates &trusted, Bytes model, long count, const ake15_set *set)
+{
+    const Certificates parsed;
+    pin(parsed, model);
+    const mbedtls_x509_buf &key = parsed->pk_raw;
+    const size_t first = key.p + key.len - parsed->raw.p - ake15_public_key_bytes(set);
+
+    for (long i = 0; i < count; i++) {
+        // Counts in three bytes, so that no value comes twice.
+        for (size_t at = first; at < first + 3 && ++model[at] == 0; at++) {
+        }
+        pin(trusted, model);
+    }
+}
+
+Config make_config(Side side, Identity own, const Bytes &peer, const Scenario &scenario)
+{
+    const CertificateForm form = scenario.form;
     // The library sends a hash for what is in the trust list. To make a certificate travel, the
     // list holds only our own, and the pin is checked in the callback, as it is for OpenSSL.
     const Bytes listed = form == CertificateForm::pinned ? peer : der_of(own);
     Certificates trusted;
-    check(mbedtls_x509_crt_parse_der(trusted.get(), listed.data(), listed.size()), "pinning");
+    if (side == server_side && scenario.pinned_clients > 1) {
+        pin_strangers(trusted, peer, scenario.pinned_clients - 1, set_named(scenario.set));
+    }
+    pin(trusted, listed);
 
     Config::PeerCheck check_pin;
     if (form == CertificateForm::sent) {
@@ -55,22 +92,23 @@ Config make_config(Side side, Identity own, const Bytes &peer, CertificateForm f
 class AketlsContender final : public Contender
 {
 public:
-    AketlsContender(const std::string &set, CertificateForm form) : set_(set), form_(form)
+    explicit AketlsContender(const Scenario &scenario) : scenario_(scenario)
     {
-        std::array identities = {generate_identity(names[client_side], set, valid_days),
-                                 generate_identity(names[server_side], set, valid_days)};
+        std::array identities = {
+            generate_identity(names[client_side], scenario.set, valid_days, scenario.kind),
+            generate_identity(names[server_side], scenario.set, valid_days, scenario.kind)};
         certificates_ = {der_of(identities[client_side]), der_of(identities[server_side])};
         for (const Side side : both_sides) {
-            configs_[side].emplace(
-                make_config(side, std::move(identities[side]), certificates_[other(side)], form));
+            configs_[side].emplace(make_config(side, std::move(identities[side]),
+                                               certificates_[other(side)], scenario));
         }
     }
 
     Label label() const override
     {
-        return {set_ + (form_ == CertificateForm::pinned ? "-pinned" : "-certificates-sent"),
+        return {name_of(scenario_),
                 "aketls " AKETLS_PROGRAM_VERSION " on " MBEDTLS_VERSION_STRING_FULL,
-                suite_of(set_named(set_))};
+                suite_of(scenario_)};
     }
 
     void create(Side side) override
@@ -105,7 +143,7 @@ public:
             // A key-exchange message is about as large as a certificate.
             const bool sent_certificate = bytes_sent(side) > certificates_[side].size() * 3 / 2;
             if (session.peer().name != names[other(side)] || session.suite() != label().suite ||
-                sent_certificate != (form_ == CertificateForm::sent)) {
+                sent_certificate != (scenario_.form == CertificateForm::sent)) {
                 throw Error(label().name + ": another kind of handshake took place");
             }
         }
@@ -117,8 +155,7 @@ public:
     }
 
 private:
-    std::string set_;
-    CertificateForm form_;
+    Scenario scenario_;
     std::array<Bytes, 2> certificates_;
     std::array<std::optional<Config>, 2> configs_;
     std::array<Wire, 2> wires_;
@@ -128,9 +165,9 @@ private:
 
 } // namespace
 
-std::unique_ptr<Contender> make_aketls_contender(const std::string &set, CertificateForm form)
+std::unique_ptr<Contender> make_aketls_contender(const Scenario &scenario)
 {
-    return std::make_unique<AketlsContender>(set, form);
+    return std::make_unique<AketlsContender>(scenario);
 }
 
 } // namespace app

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "common/identity.h"
 #include "lab/contender.h"
 
 namespace app
@@ -10,8 +11,14 @@ enum class CertificateForm {
     sent,   // both travel whole, and each is then compared with a pin
 };
 
-// The sessions of `aketls client` and `aketls server`, with fresh identities of the given set.
-// These protect nothing, so the set may be weak.
-std::unique_ptr<Contender> make_aketls_contender(const std::string &set, CertificateForm form);
+struct Scenario {
+    std::string set; // The identities protect nothing, so it may be weak.
+    CertificateForm form = CertificateForm::pinned;
+    KeyKind kind = KeyKind::plain;
+    long pinned_clients = 1; // on the server; the client that connects is the last
+};
+
+// The sessions of `aketls client` and `aketls server`, with fresh identities.
+std::unique_ptr<Contender> make_aketls_contender(const Scenario &scenario);
 
 } // namespace app

@@ -19,6 +19,8 @@ namespace
 struct Options {
     std::vector<std::string> sets;
     long count = 1000;
+    long pins = 1;
+    bool hybrid = false;
     bool json = false;
 };
 
@@ -101,12 +103,20 @@ void run(const Options &options)
         sets = {baseline, "ake4096"};
     }
     std::vector<std::unique_ptr<Contender>> contenders;
-    contenders.push_back(make_aketls_contender(baseline, CertificateForm::pinned));
+    contenders.push_back(make_aketls_contender({baseline}));
+    if (options.pins > 1) {
+        contenders.push_back(make_aketls_contender(
+            {baseline, CertificateForm::pinned, KeyKind::plain, options.pins}));
+    }
     for (const std::string &set : sets) {
         if (set != baseline) {
-            contenders.push_back(make_aketls_contender(set, CertificateForm::pinned));
+            contenders.push_back(make_aketls_contender({set}));
         }
-        contenders.push_back(make_aketls_contender(set, CertificateForm::sent));
+        contenders.push_back(make_aketls_contender({set, CertificateForm::sent}));
+        if (options.hybrid) {
+            contenders.push_back(
+                make_aketls_contender({set, CertificateForm::pinned, KeyKind::hybrid}));
+        }
     }
     contenders.push_back(make_openssl_contender());
 
@@ -123,6 +133,9 @@ void define_handshake(Command program)
     Command command = program.subcommand("handshake", "Time handshakes beside OpenSSL's");
     command.list("--set", "SET", options->sets,
                  "Parameter set; may repeat (default: ake2048 and ake4096)");
+    command.flag("--hybrid", options->hybrid, "Add a row with hybrid identities for each set");
+    command.integer("--pins", options->pins, 1, 100000,
+                    "Add an ake2048 row whose server pins this many clients");
     command.integer("--count", options->count, 1, 1000000, "Timed handshakes for each row");
     command.flag("--json", options->json, "Print JSON");
     command.action([options] { run(*options); });

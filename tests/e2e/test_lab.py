@@ -52,6 +52,14 @@ def test_named_sets_run_once_each_beside_both_baselines():
     assert [row["name"] for row in rows] == ["ake2048-pinned", *named, OPENSSL]
 
 
+def test_hybrid_and_many_pins_add_a_row_each():
+    flags = ["--set", "ake2048", "--hybrid", "--pins", "300"]
+    one, many, _, hybrid, _ = lab_json("handshake", "--count", "1", *flags)["handshakes"]
+    assert (many["name"], many["bytes"]) == ("ake2048-pinned-of-300", one["bytes"])
+    assert hybrid["name"] == "ake2048-hybrid-pinned" and "X25519" in hybrid["suite"]
+    assert hybrid["bytes"]["total"] == one["bytes"]["total"] + 2 * 32
+
+
 def test_table_has_every_row():
     table = lab("handshake", "--count", "1").stdout.decode()
     assert all(name in table for name in ROWS)

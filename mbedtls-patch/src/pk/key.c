@@ -88,10 +88,10 @@ void aketls_key_share(mbedtls_pk_context *pk, const mbedtls_pk_context *owner)
 
 bool aketls_key_is_pair(const mbedtls_pk_context *public_key, const mbedtls_pk_context *private_key)
 {
-    return aketls_key_private(private_key) != NULL &&
+    const shared_key *certified = key_of(public_key), *own = key_of(private_key);
+    return certified != NULL && own != NULL && own->private_key != NULL &&
            aketls_key_kind(public_key) == aketls_key_kind(private_key) &&
-           memcmp(key_of(public_key)->x25519.point, key_of(private_key)->x25519.point,
-                  AKETLS_X25519_BYTES) == 0 &&
+           memcmp(certified->x25519.point, own->x25519.point, AKETLS_X25519_BYTES) == 0 &&
            ake15_public_key_equal(aketls_key_public(public_key), aketls_key_public(private_key));
 }
 
