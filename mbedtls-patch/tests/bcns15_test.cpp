@@ -89,6 +89,21 @@ TEST(Bcns15, IsFoundByNameAndId)
                  "TLS-RLWE-ECDSA-WITH-AES-128-GCM-SHA256");
 }
 
+TEST(Bcns15, NeedsTheExtendedMasterSecret)
+{
+    RlwePair old_client, stripped;
+    mbedtls_ssl_conf_extended_master_secret(old_client.client.conf,
+                                            MBEDTLS_SSL_EXTENDED_MS_DISABLED);
+    expect_alert(old_client, old_client.server, "handshake_failure");
+    EXPECT_EQ(cause(old_client.server), "no_extended_master_secret");
+
+    stripped.server.tamper[server_hello] = [](Bytes &hello) {
+        set_extension(hello, server_hello, MBEDTLS_TLS_EXT_EXTENDED_MASTER_SECRET, std::nullopt);
+    };
+    expect_alert(stripped, stripped.client, "handshake_failure");
+    EXPECT_EQ(cause(stripped.client), "no_extended_master_secret");
+}
+
 void expect_every_mode_connects(int suite)
 {
     for (bool mutual : {false, true}) {

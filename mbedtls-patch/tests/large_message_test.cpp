@@ -315,5 +315,19 @@ TEST(Fragments, ARecordMayNotExceed16KiB)
     EXPECT_EQ(aketls_ssl_get_alert_sent(pair.client.ssl()), MBEDTLS_SSL_ALERT_MSG_DECODE_ERROR);
 }
 
+TEST(LargeOutput, StopsWhenTheSendCallbackTakesNothing)
+{
+    Pair pair;
+    pair.pin(make_ake15("server.test", {}, "ake4096"), make_ake15("client.test", {}, "ake4096"));
+    mbedtls_ssl_context *server = pair.server.ssl();
+
+    ASSERT_EQ(mbedtls_ssl_handshake(pair.client.ssl()), MBEDTLS_ERR_SSL_WANT_READ);
+    while (server->MBEDTLS_PRIVATE(state) != MBEDTLS_SSL_SERVER_KEY_EXCHANGE) {
+        ASSERT_EQ(mbedtls_ssl_handshake_step(server), 0);
+    }
+    server->MBEDTLS_PRIVATE(f_send) = [](void *, const unsigned char *, size_t) { return 0; };
+    EXPECT_EQ(mbedtls_ssl_handshake(server), MBEDTLS_ERR_SSL_CONN_EOF);
+}
+
 } // namespace
 } // namespace tls_test

@@ -73,8 +73,18 @@ static writer writer_at(mbedtls_ssl_context *ssl, size_t offset)
     return writer_over(ssl->out_msg + offset, ssl->out_msg + MBEDTLS_SSL_OUT_CONTENT_LEN);
 }
 
+/* Either peer can force the premaster secret, so only the transcript keeps two sessions' master
+ * secrets apart (RFC 7627). */
+static bool has_extended_master_secret(const mbedtls_ssl_context *ssl)
+{
+    return ssl->handshake->extended_ms == MBEDTLS_SSL_EXTENDED_MS_ENABLED;
+}
+
 int aketls_hook_bcns15_write_offer(mbedtls_ssl_context *ssl)
 {
+    if (!has_extended_master_secret(ssl)) {
+        return aketls_fail(ssl, AKETLS_CAUSE_NO_EXTENDED_MASTER_SECRET);
+    }
     struct aketls_bcns15 *exchange = begin_exchange(ssl);
     if (exchange == NULL) {
         return MBEDTLS_ERR_SSL_ALLOC_FAILED;
@@ -102,6 +112,9 @@ int aketls_hook_bcns15_parse_offer(mbedtls_ssl_context *ssl, unsigned char **p,
                                    const unsigned char *end)
 {
     reader in = {*p, (size_t)(end - *p)}, offer;
+    if (!has_extended_master_secret(ssl)) {
+        return aketls_fail(ssl, AKETLS_CAUSE_NO_EXTENDED_MASTER_SECRET);
+    }
     if (!server_key_fits_suite(ssl)) {
         return aketls_fail(ssl, AKETLS_CAUSE_BAD_CERTIFICATE);
     }

@@ -27,7 +27,7 @@ static const wording causes[] = {
     {AKETLS_CAUSE_SET_MISMATCH, "set_mismatch", "the peer's key belongs to another parameter set"},
     {AKETLS_CAUSE_NO_EXTENSION, "no_extension", "the peer's hello lacks the AKE15 extension"},
     {AKETLS_CAUSE_NO_EXTENDED_MASTER_SECRET, "no_extended_master_secret",
-     "the peer did not agree to the extended master secret, which AKE15 needs"},
+     "the peer did not agree to the extended master secret, which the suite needs"},
     {AKETLS_CAUSE_UNKNOWN_PEER, "unknown_peer",
      "unknown peer: its certificate is neither pinned nor signed by a trusted CA"},
     {AKETLS_CAUSE_WRONG_NAME, "wrong_name", "the peer's certificate is for the wrong name"},

@@ -12,7 +12,12 @@
 static int make_room(mbedtls_ssl_context *ssl, size_t record_len)
 {
     size_t queued = (size_t)(ssl->out_hdr - ssl->out_buf) - MBEDTLS_SSL_SEQUENCE_NUMBER_LEN;
-    return queued + record_len <= MBEDTLS_SSL_OUT_CONTENT_LEN ? 0 : mbedtls_ssl_flush_output(ssl);
+    if (queued + record_len <= MBEDTLS_SSL_OUT_CONTENT_LEN) {
+        return 0;
+    }
+    /* A send callback that returns 0 makes the flush return 0 with nothing sent. */
+    int ret = mbedtls_ssl_flush_output(ssl);
+    return ret == 0 && ssl->out_left != 0 ? MBEDTLS_ERR_SSL_CONN_EOF : ret;
 }
 
 static size_t max_record_len(const mbedtls_ssl_context *ssl)
