@@ -17,6 +17,8 @@ target_include_directories(tls_test PRIVATE ${PROJECT_SOURCE_DIR}/ake/include)
 target_link_options(tls_test PRIVATE LINKER:--wrap=calloc LINKER:--wrap=free)
 
 aketls_gtest(tls_bcns15_test SOURCES bcns15_test.cpp LIBRARIES aketls_tls_test_support)
+target_include_directories(tls_bcns15_test PRIVATE ${PROJECT_SOURCE_DIR}/ake/include)
+target_link_options(tls_bcns15_test PRIVATE LINKER:--wrap=bcns15_finish)
 
 add_test(NAME tls_refuses_psa_crypto
   COMMAND ${CMAKE_C_COMPILER} -fsyntax-only -DMBEDTLS_USE_PSA_CRYPTO

@@ -1,8 +1,24 @@
 // The two BCNS15 suites.
+#include "ake/bcns15.h"
 #include "expect.h"
 #include "mbedtls/ssl_ticket.h"
 
 using namespace tls_test;
+
+static bool flips_last_key_bit = false;
+
+// The linker puts this in the way of the server's call.
+extern "C" {
+decltype(bcns15_finish) __real_bcns15_finish, __wrap_bcns15_finish;
+
+ake15_status __wrap_bcns15_finish(uint8_t *key, bcns15_initiator *state, const uint8_t *reply,
+                                  size_t reply_len)
+{
+    const ake15_status status = __real_bcns15_finish(key, state, reply, reply_len);
+    key[BCNS15_KEY_BYTES - 1] ^= flips_last_key_bit ? 0x80 : 0;
+    return status;
+}
+}
 
 namespace
 {
@@ -219,15 +235,9 @@ TEST(Bcns15, RejectsWrongLengths)
 
 TEST(Bcns15, TheMasterSecretDependsOnTheLastKeyBits)
 {
-    // Without the extended master secret, the transcript is no input to the master secret.
-    for (bool altered : {false, true}) {
+    for (bool altered : {true, false}) {
         RlwePair pair;
-        mbedtls_ssl_conf_authmode(pair.server.conf, MBEDTLS_SSL_VERIFY_NONE);
-        mbedtls_ssl_conf_extended_master_secret(pair.client.conf, MBEDTLS_SSL_EXTENDED_MS_DISABLED);
-        // Each flipped hint changes its key bit about half the time.
-        pair.client.tamper[client_key_exchange] = [=](Bytes &body) {
-            std::for_each(body.end() - 4, body.end(), [=](auto &b) { b ^= altered ? 0xff : 0; });
-        };
+        flips_last_key_bit = altered;
         Bytes masters[2];
         for (Endpoint *end : {&pair.client, &pair.server}) {
             mbedtls_ssl_set_export_keys_cb(
