@@ -13,6 +13,7 @@ target_compile_definitions(aketls_app_common PUBLIC AKETLS_PROGRAM_VERSION="${PR
 target_link_libraries(aketls_app_common PUBLIC aketls::tls fmt::fmt PRIVATE CLI11::CLI11)
 
 add_executable(aketls
+  aketls/ca.cpp aketls/ca_authority.cpp aketls/ca_init.cpp aketls/ca_revoke.cpp aketls/ca_sign.cpp
   aketls/main.cpp aketls/client.cpp aketls/keygen.cpp aketls/server.cpp aketls/show.cpp
   aketls/endpoint_options.cpp aketls/files.cpp aketls/loader.cpp aketls/pem.cpp
   aketls/address.cpp aketls/connection.cpp aketls/echo_stream.cpp aketls/event_loop.cpp

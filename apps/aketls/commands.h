@@ -8,6 +8,7 @@ namespace app
 
 void define_keygen(Command program);
 void define_show(Command program);
+void define_ca(Command program);
 void define_server(Command program);
 void define_client(Command program);
 

@@ -66,7 +66,7 @@ void define_keygen(Command program)
                  "Add an X25519 key; every peer then needs a hybrid identity too");
     command.flag("--allow-weak-sets", options->allow_weak_sets,
                  "Changes nothing: naming a weak set allows it");
-    command.integer("--days", options->days, 1, 36500, "Days until the certificate expires");
+    command.integer("--days", options->days, 1, max_days, "Days until the certificate expires");
     command.flag("--force", options->force, "Replace existing files");
     command.action([options] { run(*options); });
 }

@@ -4,5 +4,6 @@ int main(int argc, char **argv)
 {
     using namespace app;
     return run_program("aketls", "Mutually authenticated post-quantum TLS, without signatures.",
-                       {define_keygen, define_show, define_server, define_client}, argc, argv);
+                       {define_keygen, define_show, define_ca, define_server, define_client}, argc,
+                       argv);
 }

@@ -56,6 +56,12 @@ Key generate_key(const ake15_set *set, KeyKind kind)
 
 } // namespace
 
+Validity valid_for(long days)
+{
+    const int64_t now = std::time(nullptr);
+    return {now - hour_seconds, now + days * day_seconds};
+}
+
 Identity generate_identity(const std::string &name, const std::string &set, long days, KeyKind kind,
                            const std::vector<std::string> &further_names)
 {
@@ -65,13 +71,12 @@ Identity generate_identity(const std::string &name, const std::string &set, long
         names.push_back(further.c_str());
     }
 
-    const int64_t now = std::time(nullptr);
+    const Validity validity = valid_for(days);
     SecretBytes pem;
     const auto certify = [&](const char *const *first, size_t count) {
         return write_text(pem, [&](unsigned char *buffer, size_t size, size_t *length) {
-            return aketls_crt_write_unsigned_pem(identity.key.get(), first, count,
-                                                 now - hour_seconds, now + days * day_seconds,
-                                                 buffer, size, length);
+            return aketls_crt_write_unsigned_pem(identity.key.get(), first, count, validity.from,
+                                                 validity.to, buffer, size, length);
         });
     };
     const int result = certify(names.data(), names.size());

@@ -11,10 +11,19 @@ struct Identity {
     Certificates chain;
 };
 
+constexpr long max_days = 36500;
+
+// In seconds since 1970.
+struct Validity {
+    int64_t from, to;
+};
+
+// Starts an hour ago, so that a peer with a slow clock accepts it.
+Validity valid_for(long days);
+
 enum class KeyKind { plain, hybrid };
 
-// A fresh key with its unsigned certificate, which is valid from an hour ago so that a peer with a
-// slow clock accepts it. Throws UsageError for a bad name or an unfit set.
+// A fresh key with its unsigned certificate. Throws UsageError for a bad name or an unfit set.
 Identity generate_identity(const std::string &name, const std::string &set, long days,
                            KeyKind kind = KeyKind::plain,
                            const std::vector<std::string> &further_names = {});

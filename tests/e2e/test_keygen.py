@@ -113,3 +113,25 @@ def test_show_prints_nothing_if_a_file_is_bad(tmp_path, alice):
     result = aketls("show", alice.crt, tmp_path / "absent")
     assert (result.returncode, result.stdout) == (1, b"")
     assert "absent: No such file" in result.stderr
+
+
+def test_openssl_reads_further_names(tmp_path):
+    identity = Identity.make("a.test", tmp_path / "a", "--name", "10.1.2.3", "--name", "b.test")
+    result = run(["openssl", "x509", "-in", identity.crt, "-noout", "-ext", "subjectAltName"])
+    assert b"DNS:a.test, IP Address:10.1.2.3, DNS:b.test" in result.stdout
+
+
+@pytest.mark.parametrize("flags", [[], ["--hybrid"]])
+def test_openssl_reads_the_key_as_asn1(tmp_path, flags):
+    result = run(["openssl", "asn1parse", "-in", Identity.make("a", tmp_path / "a", *flags).key])
+    assert result.returncode == 0 and b"OCTET STRING" in result.stdout
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [(["--name", "b", "--name", "c d"], '"c d"'), (["--hybrid", "--set", "paper-1"], "paper-1")],
+)
+def test_refuses_a_bad_further_name_or_a_weak_hybrid(tmp_path, flags, cause):
+    result = aketls("keygen", "a", *flags, cwd=tmp_path)
+    assert result.returncode == 2 and cause in result.stderr
+    assert contents(tmp_path) == {}
