@@ -198,7 +198,8 @@ def test_renewal_keeps_the_key_and_prints_every_name(tmp_path, root):
 
 def test_a_request_cannot_become_a_ca(tmp_path, root, alice):
     extensions = extensions_of(root)[:2] + extensions_of(alice)[2:]
-    request = with_extensions(alice, extensions, tmp_path / "request.crt")
+    signed = sign(root, alice, tmp_path / "signed.crt")  # an unsigned CA does not even parse
+    request = with_extensions(signed, extensions, tmp_path / "request.crt")
     assert "CA:TRUE" in x509(request, "-ext", "basicConstraints")
     text = x509(sign(root, request, tmp_path / "a.crt"), "-ext", "basicConstraints,keyUsage")
     assert [line.strip() for line in text.splitlines()[1::2]] == ["CA:FALSE", "Key Agreement"]
