@@ -16,6 +16,8 @@ target_include_directories(tls_test PRIVATE ${PROJECT_SOURCE_DIR}/ake/include)
 # large_message_test.cpp watches the library's allocations.
 target_link_options(tls_test PRIVATE LINKER:--wrap=calloc LINKER:--wrap=free)
 
+aketls_gtest(tls_ca_test SOURCES ca_test.cpp LIBRARIES aketls_tls_test_support)
+
 aketls_gtest(tls_bcns15_test SOURCES bcns15_test.cpp LIBRARIES aketls_tls_test_support)
 target_include_directories(tls_bcns15_test PRIVATE ${PROJECT_SOURCE_DIR}/ake/include)
 target_link_options(tls_bcns15_test PRIVATE LINKER:--wrap=bcns15_finish)
