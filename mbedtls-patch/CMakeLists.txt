@@ -33,12 +33,18 @@ add_library(aketls_glue OBJECT
   src/ssl/resumption.c
   src/ssl/server_hello.c
   src/ssl/step.c
+  src/ssl/verify.c
   src/x509/certificate.c
   src/x509/issue_certificate.c
   src/x509/issue_crl.c
   src/x509/issued_by.c
   src/x509/issuer.c
   src/x509/write_fields.c
+  src/x509/digest_map.c
+  src/x509/fingerprint_line.c
+  src/x509/list_index.c
+  src/x509/policy.c
+  src/x509/reencode.c
   src/x509/write_unsigned.c)
 aketls_own_code(aketls_glue)
 target_include_directories(aketls_glue PRIVATE include src)

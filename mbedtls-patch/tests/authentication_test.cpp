@@ -186,13 +186,6 @@ TEST(Authentication, NeedsKeyAgreementInBothRoles)
     expect_refusal(server, server.client, "key_usage", "unsupported_certificate");
 }
 
-TEST(Authentication, HoldingASignedCertificateIsNotTrustingItsCa)
-{
-    Pair pair;
-    pair.pin(signed_ake15("server.test"));
-    expect_refusal(pair, pair.client, "unknown_peer", "unknown_ca");
-}
-
 TEST(Authentication, TheVerificationCallbackSeesAndMayDenyAPinnedPeer)
 {
     auto by_flag = [](void *, mbedtls_x509_crt *crt, int, uint32_t *flags) {

@@ -5,8 +5,9 @@
  * A fingerprint is what aketls_crt_get_fingerprint() gives, for every parameter set.
  *
  * A policy applies to every handshake that verifies a certificate, whatever its suite, and to
- * resumed AKE15 sessions. Classical sessions resume unchecked, as in stock Mbed TLS. The
- * conventions are those of aketls/tls.h. */
+ * resumed AKE15 sessions. Classical sessions resume unchecked, as in stock Mbed TLS. A
+ * verification callback neither sees nor overrides a policy's refusals. The conventions are those
+ * of aketls/tls.h. */
 #ifndef AKETLS_TRUST_H
 #define AKETLS_TRUST_H
 
@@ -34,7 +35,8 @@ aketls_policy_trust_fingerprint(aketls_policy *policy,
                                 const unsigned char fingerprint[AKETLS_FINGERPRINT_SIZE]);
 
 /* Refuses, with AKETLS_CAUSE_REVOKED, a peer whose leaf, intermediate or CA has this fingerprint,
- * however that peer is trusted. A pinned leaf's issuers count only if they lead to a trusted CA. */
+ * however that peer is trusted. The path ends at the first trusted CA, and a pinned peer can leave
+ * out its intermediates, so deny such a peer by its leaf. */
 AKETLS_MUST_USE int
 aketls_policy_deny_fingerprint(aketls_policy *policy,
                                const unsigned char fingerprint[AKETLS_FINGERPRINT_SIZE]);
@@ -46,6 +48,9 @@ aketls_policy_deny_fingerprint(aketls_policy *policy,
  *
  * Returns MBEDTLS_ERR_X509_INVALID_NAME for anything else, such as a name with a wildcard. */
 AKETLS_MUST_USE int aketls_policy_allow_name(aketls_policy *policy, const char *name);
+
+/* The flag of that refusal in mbedtls_ssl_get_verify_result(). */
+#define AKETLS_BADCERT_NAME_NOT_ALLOWED 0x40000000
 
 /* Sets the policy, or removes it if `policy` is NULL. From then on the policy must not change, must
  * outlive the configuration, and may be shared between threads and configurations. If it trusts a

@@ -20,6 +20,17 @@ int aketls_hook_note_extension(mbedtls_ssl_context *ssl, const unsigned char *bo
 /* Whether the record just read goes as it is to the caller of mbedtls_ssl_read_record(). */
 bool aketls_hook_takes_record(const mbedtls_ssl_context *ssl);
 
+/* Whether this side has an AKE15 identity or a policy. If not, it verifies as stock Mbed TLS does.
+ */
+bool aketls_hook_is_in_use(const mbedtls_ssl_context *ssl);
+
+/* Whether this side has a trust list or a trusted fingerprint. */
+bool aketls_hook_has_trust(const mbedtls_ssl_context *ssl);
+
+/* Stands in for mbedtls_x509_crt_verify(), with this handshake's trust, policy and callback. */
+int aketls_hook_verify_peer(const mbedtls_ssl_context *ssl, mbedtls_x509_crt *chain,
+                            const char *host, uint32_t *flags);
+
 /* Called for each alert that is about to be written. */
 void aketls_hook_note_alert(mbedtls_ssl_context *ssl, unsigned char level, unsigned char alert);
 
@@ -52,5 +63,8 @@ bool aketls_hook_server_may_resume(const mbedtls_ssl_context *ssl,
                                    const mbedtls_ssl_session *cached);
 int aketls_hook_server_write_extension(mbedtls_ssl_context *ssl, unsigned char *buf,
                                        const unsigned char *end, size_t *olen);
+/* The first certificate of `list` that a classical CertificateRequest may name, or NULL. */
+const mbedtls_x509_crt *aketls_hook_server_next_authority(const mbedtls_ssl_context *ssl,
+                                                          const mbedtls_x509_crt *list);
 
 #endif

@@ -1,5 +1,6 @@
 #include "ssl/failure.h"
 
+#include "aketls/trust.h"
 #include "mbedtls/net_sockets.h"
 #include "pk/key.h"
 
@@ -76,14 +77,18 @@ static aketls_cause cause_of_flags(uint32_t flags)
         uint32_t flags;
         aketls_cause cause;
     } causes[] = {
+        {MBEDTLS_X509_BADCERT_REVOKED, AKETLS_CAUSE_REVOKED},
         {MBEDTLS_X509_BADCERT_NOT_TRUSTED, AKETLS_CAUSE_UNKNOWN_PEER},
+        {AKETLS_BADCERT_NAME_NOT_ALLOWED, AKETLS_CAUSE_NAME_NOT_ALLOWED},
         {MBEDTLS_X509_BADCERT_OTHER, AKETLS_CAUSE_DENIED},
         {MBEDTLS_X509_BADCERT_CN_MISMATCH, AKETLS_CAUSE_WRONG_NAME},
         {MBEDTLS_X509_BADCERT_KEY_USAGE | MBEDTLS_X509_BADCERT_EXT_KEY_USAGE,
          AKETLS_CAUSE_KEY_USAGE},
         {MBEDTLS_X509_BADCERT_EXPIRED, AKETLS_CAUSE_EXPIRED},
-        {MBEDTLS_X509_BADCERT_REVOKED, AKETLS_CAUSE_REVOKED},
         {MBEDTLS_X509_BADCERT_FUTURE, AKETLS_CAUSE_NOT_YET_VALID},
+        {MBEDTLS_X509_BADCRL_NOT_TRUSTED | MBEDTLS_X509_BADCRL_BAD_MD | MBEDTLS_X509_BADCRL_BAD_PK,
+         AKETLS_CAUSE_BAD_CRL},
+        {MBEDTLS_X509_BADCRL_EXPIRED | MBEDTLS_X509_BADCRL_FUTURE, AKETLS_CAUSE_CRL_OUT_OF_DATE},
     };
     for (size_t i = 0; flags != UINT32_MAX && i < ARRAY_LENGTH(causes); i++) {
         if (flags & causes[i].flags) {

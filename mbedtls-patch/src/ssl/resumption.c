@@ -7,19 +7,13 @@
 /* mbedtls_ssl_verify_certificate() would send an alert, where a full handshake should follow. */
 bool aketls_session_is_trusted(const mbedtls_ssl_context *ssl, const mbedtls_ssl_session *session)
 {
-    const mbedtls_ssl_config *conf = ssl->conf;
-    const mbedtls_ssl_handshake_params *handshake = ssl->handshake;
-    const bool has_own_trust = handshake->sni_ca_chain != NULL;
-    const bool has_own_callback = ssl->f_vrfy != NULL;
+    const char *host = aketls_is_client(ssl) ? mbedtls_ssl_get_hostname_pointer(ssl) : NULL;
     uint32_t flags = 0;
-
     return session->peer_cert != NULL &&
-           mbedtls_x509_crt_verify_with_profile(
-               session->peer_cert, has_own_trust ? handshake->sni_ca_chain : conf->ca_chain,
-               has_own_trust ? handshake->sni_ca_crl : conf->ca_crl, conf->cert_profile,
-               aketls_is_client(ssl) ? mbedtls_ssl_get_hostname_pointer(ssl) : NULL, &flags,
-               has_own_callback ? ssl->f_vrfy : conf->f_vrfy,
-               has_own_callback ? ssl->p_vrfy : conf->p_vrfy) == 0;
+           aketls_hook_verify_peer(ssl, session->peer_cert, host, &flags) == 0 &&
+           mbedtls_ssl_check_cert_usage(
+               session->peer_cert, mbedtls_ssl_ciphersuite_from_id(session->ciphersuite),
+               ssl->conf->endpoint, MBEDTLS_SSL_VERSION_TLS1_2, &flags) == 0;
 }
 
 bool aketls_hook_server_may_resume(const mbedtls_ssl_context *ssl,

@@ -35,18 +35,9 @@ void aketls_crt_get_fingerprint(const mbedtls_x509_crt *crt,
 
 bool aketls_crt_matches(const mbedtls_x509_crt *crt, reader fingerprint)
 {
-    /* The bytes come before the key's type and set, so that walking a long list stays cheap. */
     return crt != NULL && fingerprint.len <= sizeof crt->fingerprint &&
            memcmp(crt->fingerprint, fingerprint.data, fingerprint.len) == 0 &&
            aketls_crt_is_ake15(crt) && aketls_crt_fingerprint(crt).len == fingerprint.len;
-}
-
-const mbedtls_x509_crt *aketls_crt_find(const mbedtls_x509_crt *list, reader fingerprint)
-{
-    while (list != NULL && !aketls_crt_matches(list, fingerprint)) {
-        list = list->next;
-    }
-    return list;
 }
 
 bool aketls_hook_crt_is_pinned(const mbedtls_x509_crt *crt, const mbedtls_x509_crt *trusted)

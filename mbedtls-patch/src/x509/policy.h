@@ -1,0 +1,26 @@
+/* What a policy says of a certificate. Each `policy` may be NULL. */
+#ifndef AKETLS_X509_POLICY_H
+#define AKETLS_X509_POLICY_H
+
+#include "common.h"
+
+#include <stdbool.h>
+
+#include "aketls/trust.h"
+
+/* tolower() depends on the locale. */
+static inline unsigned char aketls_ascii_lower(unsigned char c)
+{
+    return c >= 'A' && c <= 'Z' ? (unsigned char)(c - 'A' + 'a') : c;
+}
+
+bool aketls_policy_trusts_any(const aketls_policy *policy);
+bool aketls_policy_trusts(const aketls_policy *policy, const mbedtls_x509_crt *leaf);
+bool aketls_policy_allows(const aketls_policy *policy, const mbedtls_x509_crt *leaf);
+
+/* Adds MBEDTLS_X509_BADCERT_REVOKED to `*flags` if `crt` is denied. `issuer` is NULL if unknown. */
+AKETLS_MUST_USE int aketls_policy_check_denial(const aketls_policy *policy,
+                                               const mbedtls_x509_crt *crt,
+                                               const mbedtls_x509_crt *issuer, uint32_t *flags);
+
+#endif
