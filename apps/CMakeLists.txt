@@ -15,7 +15,8 @@ target_link_libraries(aketls_app_common PUBLIC aketls::tls fmt::fmt PRIVATE CLI1
 add_executable(aketls
   aketls/ca.cpp aketls/ca_authority.cpp aketls/ca_init.cpp aketls/ca_revoke.cpp aketls/ca_sign.cpp
   aketls/main.cpp aketls/client.cpp aketls/keygen.cpp aketls/server.cpp aketls/show.cpp
-  aketls/endpoint_options.cpp aketls/files.cpp aketls/loader.cpp aketls/pem.cpp
+  aketls/endpoint_options.cpp aketls/files.cpp aketls/base64.cpp aketls/entries.cpp
+  aketls/loader.cpp aketls/parse.cpp aketls/trust_loader.cpp aketls/validity.cpp
   aketls/address.cpp aketls/connection.cpp aketls/echo_stream.cpp aketls/event_loop.cpp
   aketls/stdio_stream.cpp)
 target_include_directories(aketls SYSTEM PRIVATE ${AKETLS_ASIO_INCLUDE_DIR})

@@ -26,12 +26,14 @@ void report(const Connection &connection, const Address &address, Clock::duratio
     log_line(fmt::format("connected to {}\n"
                          "  suite        {}\n"
                          "  set          {}\n"
+                         "  hybrid       {}\n"
                          "  peer         {}\n"
                          "  fingerprint  {}\n"
                          "  handshake    {} bytes ({} sent, {} received) in {:.2f} ms",
-                         address.to_string(), session.suite(), session.set(), quote(peer.name),
-                         peer.fingerprint, wire.bytes_sent() + wire.bytes_received(),
-                         wire.bytes_sent(), wire.bytes_received(), 1000 * in_seconds(elapsed)));
+                         address.to_string(), session.suite(), session.set(),
+                         session.is_hybrid() ? "yes" : "no", quote(peer.name), peer.fingerprint,
+                         wire.bytes_sent() + wire.bytes_received(), wire.bytes_sent(),
+                         wire.bytes_received(), 1000 * in_seconds(elapsed)));
 }
 
 std::string describe_refusal(const Session &session, const std::string &server_name)

@@ -1,6 +1,5 @@
 #include "aketls/endpoint_options.h"
 
-#include "aketls/loader.h"
 #include "common/error.h"
 #include "common/parameter_set.h"
 #include "common/text.h"
@@ -17,7 +16,7 @@ void EndpointOptions::define(Command command)
     const bool is_server = role_ == Role::server;
     command
         .list("--key", "FILE", keys_,
-              is_server ? "Our private key; may repeat, once for each parameter set"
+              is_server ? "Our private key; may repeat, for other sets or for rotation"
                         : "Our private key")
         .required();
     command
@@ -25,8 +24,18 @@ void EndpointOptions::define(Command command)
               is_server ? "Our certificate; one for each --key, in the same order"
                         : "Our certificate")
         .required();
-    command.list("--trust", "PATH", trust_, "File, bundle or folder of trusted peers; may repeat")
+    command
+        .list("--trust", "PATH", trust_.trusted,
+              "File or folder of pinned certificates, CAs and fingerprints; may repeat")
         .required();
+    command.list("--crl", "FILE", trust_.crls,
+                 "Refuse the peers that this CRL revokes; may repeat");
+    command.list("--deny", "FILE", trust_.denied,
+                 "Refuse these fingerprints or certificates; may repeat");
+    if (is_server) {
+        command.list("--allow", "NAME", trust_.allowed_names,
+                     "Admit only trusted clients with this name; may repeat");
+    }
     command.flag("--allow-weak-sets", allow_weak_sets_,
                  "Accept a key of a weak set; for experiments only");
     command.seconds("--handshake-timeout", handshake_seconds_, 0.001,
@@ -43,16 +52,18 @@ std::vector<Identity> EndpointOptions::load_identities() const
         throw UsageError("a client takes only one --key");
     }
     std::vector<Identity> identities;
-    std::map<const ake15_set *, std::string> path_by_set;
+    std::map<Fingerprint, std::string> path_by_digest;
     for (size_t i = 0; i < keys_.size(); i++) {
         const std::string &path = keys_[i];
         identities.push_back(load_identity(path, certificates_[i]));
-        const ake15_set *set = set_of(*identities.back().key);
-        if (const auto [first, is_new] = path_by_set.emplace(set, path); !is_new) {
-            throw Error(fmt::format("{}: would never be used, since {} is also of {}; give one key "
-                                    "for each parameter set",
-                                    path, first->second, ake15_set_name(set)));
+        const auto [first, is_new] =
+            path_by_digest.emplace(digest_of(*identities.back().chain), certificates_[i]);
+        if (!is_new) {
+            throw Error(fmt::format("{}: would never be used, since {} is the same certificate; "
+                                    "give each identity once",
+                                    certificates_[i], first->second));
         }
+        const ake15_set *set = set_of(*identities.back().key);
         if (ake15_set_weakness(set) == nullptr) {
             continue;
         }
@@ -65,11 +76,11 @@ std::vector<Identity> EndpointOptions::load_identities() const
     return identities;
 }
 
-Config EndpointOptions::load_config(Config::PeerCheck peer_check) const
+Config EndpointOptions::load_config() const
 {
     std::vector<Identity> identities = load_identities();
     return {role_, std::move(identities), load_trust(trust_),
-            allow_weak_sets_ ? WeakSets::allowed : WeakSets::refused, std::move(peer_check)};
+            allow_weak_sets_ ? WeakSets::allowed : WeakSets::refused};
 }
 
 Timeouts EndpointOptions::timeouts() const

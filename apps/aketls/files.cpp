@@ -167,34 +167,46 @@ std::error_code write_all(int fd, const uint8_t *data, size_t size)
     return {};
 }
 
-FileContent read_file(const std::string &path, size_t max_bytes)
+InputFile::InputFile(std::string path, size_t max_bytes)
+    : path_(std::move(path)), file_(open(path_.c_str(), O_RDONLY | O_CLOEXEC)),
+      max_bytes_(max_bytes)
 {
-    constexpr size_t step = 64 * 1024;
-
-    const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
     struct stat status = {};
-    if (!file || fstat(file.get(), &status) != 0) {
-        throw_errno(path);
+    if (!file_ || fstat(file_.get(), &status) != 0) {
+        throw_errno(path_);
     }
-    FileContent content;
-    content.open_to_others = (status.st_mode & (S_IROTH | S_IWOTH)) != 0;
+    open_to_others_ = (status.st_mode & (S_IROTH | S_IWOTH)) != 0;
 
     // A pipe or a device has no size beforehand.
-    const auto stated_size = static_cast<size_t>(status.st_size);
-    SecretBytes &bytes = content.bytes;
-    while (std::max(stated_size, bytes.size()) <= max_bytes) {
-        const size_t used = bytes.size();
-        std::error_code error;
-        bytes.resize(used + step);
-        bytes.resize(used + read_some(file.get(), &bytes[used], step, error));
-        if (error) {
-            throw Error(path + ": " + error.message());
-        }
-        if (bytes.size() == used) {
-            return content;
-        }
+    if (const auto stated_size = static_cast<size_t>(status.st_size)) {
+        require_within_limit(stated_size);
+        piece_bytes_ = std::min(piece_bytes_, stated_size + 1);
     }
-    throw Error(fmt::format("{}: larger than the limit of {} MiB", path, max_bytes >> 20));
+}
+
+void InputFile::read_piece(SecretBytes &bytes)
+{
+    size_t used = bytes.size();
+    bytes.resize(used + piece_bytes_);
+    while (used < bytes.size() && !at_end_) {
+        std::error_code error;
+        const size_t count = read_some(file_.get(), &bytes[used], bytes.size() - used, error);
+        if (error) {
+            throw Error(path_ + ": " + error.message());
+        }
+        used += count;
+        bytes_read_ += count;
+        require_within_limit(bytes_read_);
+        at_end_ = count == 0;
+    }
+    bytes.resize(used);
+}
+
+void InputFile::require_within_limit(size_t size) const
+{
+    if (size > max_bytes_) {
+        throw Error(fmt::format("{}: larger than the limit of {} MiB", path_, max_bytes_ >> 20));
+    }
 }
 
 void write_files(const std::vector<NewFile> &files, bool replace)

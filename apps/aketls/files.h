@@ -1,4 +1,4 @@
-// Reading and writing whole files. Each Error names the file.
+// Reading and writing files. Each Error names the file.
 #pragma once
 
 #include "common/handles.h"
@@ -29,13 +29,29 @@ private:
 size_t read_some(int fd, uint8_t *buffer, size_t size, std::error_code &error);
 std::error_code write_all(int fd, const uint8_t *data, size_t size);
 
-struct FileContent {
-    SecretBytes bytes;
-    bool open_to_others = false; // its mode lets every user read or write it
-};
+// A file that is read piece by piece. Pipes are welcome.
+class InputFile
+{
+public:
+    // Refuses more than `max_bytes`: at once where the size is known, and otherwise on reading.
+    InputFile(std::string path, size_t max_bytes);
 
-// Refuses more than `max_bytes`. Pipes are welcome.
-FileContent read_file(const std::string &path, size_t max_bytes);
+    // Appends the next piece, which is short only if it is the last.
+    void read_piece(SecretBytes &bytes);
+    bool at_end() const { return at_end_; }
+
+    const std::string &path() const { return path_; }
+    // Whether its mode lets every user read or write it.
+    bool open_to_others() const { return open_to_others_; }
+
+private:
+    void require_within_limit(size_t size) const;
+
+    std::string path_;
+    Descriptor file_;
+    size_t max_bytes_, piece_bytes_ = size_t{256} << 10, bytes_read_ = 0;
+    bool open_to_others_ = false, at_end_ = false;
+};
 
 struct NewFile {
     std::string path;

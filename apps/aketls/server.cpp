@@ -2,12 +2,10 @@
 #include "aketls/commands.h"
 #include "aketls/echo_stream.h"
 #include "aketls/endpoint_options.h"
-#include "common/certificate.h"
 #include "common/text.h"
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <unordered_map>
 
 namespace app
@@ -19,29 +17,16 @@ constexpr std::chrono::seconds drain_time{2};
 
 struct Options {
     std::string listen;
-    std::vector<std::string> allow;
     EndpointOptions endpoint{Role::server};
 };
-
-Config::PeerCheck allow_only(const std::vector<std::string> &names)
-{
-    if (names.empty()) {
-        return nullptr;
-    }
-    return [names](const mbedtls_x509_crt &peer, uint32_t flags) -> uint32_t {
-        const bool allowed = std::any_of(names.begin(), names.end(),
-                                         [&](const auto &name) { return has_name(peer, name); });
-        return flags == 0 && !allowed ? MBEDTLS_X509_BADCERT_OTHER : flags;
-    };
-}
 
 // A name that was only claimed has other keys, so that no search for `peer=` finds an impostor.
 std::string peer_fields(const Session &session)
 {
     if (session.established()) {
         const Peer peer = session.peer();
-        return fmt::format(" peer={} fingerprint={} set={}", quote(peer.name), peer.fingerprint,
-                           session.set());
+        return fmt::format(" peer={} fingerprint={} set={} hybrid={}", quote(peer.name),
+                           peer.fingerprint, session.set(), session.is_hybrid() ? "yes" : "no");
     }
     if (const auto &peer = session.refused_peer()) {
         return fmt::format(" claimed_name={} claimed_sha256={}", quote(peer->name),
@@ -134,7 +119,7 @@ private:
 void run(const Options &options)
 {
     const Address address = Address::parse(options.listen);
-    const Config config = options.endpoint.load_config(allow_only(options.allow));
+    const Config config = options.endpoint.load_config();
     Server(config, options.endpoint.timeouts()).run(address);
 }
 
@@ -147,8 +132,6 @@ void define_server(Command program)
     command.text("--listen", "ADDR", options->listen, "HOST:PORT, [V6]:PORT or unix:PATH")
         .required();
     options->endpoint.define(command);
-    command.list("--allow", "NAME", options->allow,
-                 "Admit only trusted clients with this name; may repeat");
     command.action([options] { run(*options); });
 }
 

@@ -1,4 +1,4 @@
-// aketls show: summarises keys and certificates. It prints nothing secret.
+// aketls show: summarises keys, certificates, CRLs and fingerprint lists. It prints nothing secret.
 #include "aketls/commands.h"
 #include "aketls/loader.h"
 #include "common/certificate.h"
@@ -16,10 +16,19 @@ namespace
 
 using Json = nlohmann::ordered_json;
 
+constexpr size_t label_width = 13;
+
 struct Options {
     std::vector<std::string> files;
     bool json = false;
 };
+
+// As OpenSSL prints it: without the zero that DER puts ahead of a high first bit.
+std::string serial_text(const mbedtls_x509_buf &serial)
+{
+    const size_t pad = serial.len > 1 && serial.p[0] == 0 ? 1 : 0;
+    return to_hex(serial.p + pad, serial.len - pad);
+}
 
 Json describe(const std::string &file, const char *type, const mbedtls_pk_context &key)
 {
@@ -29,6 +38,7 @@ Json describe(const std::string &file, const char *type, const mbedtls_pk_contex
             {"type", type},
             {"algorithm", mbedtls_pk_get_name(&key)},
             {"set", set != nullptr ? Json(ake15_set_name(set)) : Json()},
+            {"hybrid", aketls_pk_is_hybrid(&key) != 0},
             {"strength", set != nullptr ? Json(ake15_set_strength(set)) : Json()},
             {"weakness", weakness != nullptr ? Json(weakness) : Json()}};
 }
@@ -41,6 +51,7 @@ Json describe(const std::string &file, const mbedtls_x509_crt &certificate)
     entry["subject"] = to_string(certificate.subject);
     entry["signed"] = is_signed;
     entry["issuer"] = is_signed ? Json(to_string(certificate.issuer)) : Json();
+    entry["serial"] = is_signed ? Json(serial_text(certificate.serial)) : Json();
     entry["ca"] = mbedtls_x509_crt_get_ca_istrue(&certificate) == 1;
     entry["not_before"] = to_string(certificate.valid_from);
     entry["not_after"] = to_string(certificate.valid_to);
@@ -49,10 +60,62 @@ Json describe(const std::string &file, const mbedtls_x509_crt &certificate)
     return entry;
 }
 
+Json describe(const std::string &file, const mbedtls_x509_crl &crl)
+{
+    std::vector<std::string> serials;
+    for (const auto *entry = &crl.entry; entry != nullptr; entry = entry->next) {
+        if (entry->serial.len > 0) {
+            serials.push_back(serial_text(entry->serial));
+        }
+    }
+    const bool has_end = crl.next_update.year != 0;
+    return {{"file", file},
+            {"type", "CRL"},
+            {"issuer", to_string(crl.issuer)},
+            {"this_update", to_string(crl.this_update)},
+            {"next_update", has_end ? Json(to_string(crl.next_update)) : Json()},
+            {"expired", has_end && mbedtls_x509_time_is_past(&crl.next_update) != 0},
+            {"count", serials.size()},
+            {"serials", serials}};
+}
+
+Json describe(const std::string &file, const std::vector<Fingerprint> &list)
+{
+    std::vector<std::string> fingerprints;
+    fingerprints.reserve(list.size());
+    for (const Fingerprint &fingerprint : list) {
+        fingerprints.push_back(to_hex(fingerprint.data(), fingerprint.size()));
+    }
+    return {{"file", file},
+            {"type", "fingerprint list"},
+            {"count", list.size()},
+            {"fingerprints", fingerprints}};
+}
+
+// One item a line, and only the first few.
+std::string as_column(const Json &items)
+{
+    constexpr size_t max_lines = 5;
+    std::vector<std::string> lines;
+    for (size_t i = 0; i < std::min(items.size(), max_lines); i++) {
+        lines.push_back(items[i].get<std::string>());
+    }
+    if (items.size() > max_lines) {
+        lines.push_back(fmt::format("and {} more; see --json", items.size() - max_lines));
+    }
+    return join(lines, '\n' + std::string(label_width, ' '));
+}
+
 std::string as_text(const std::string &field, const Json &value)
 {
     if (field == "strength") {
         return value.dump() + " bits, estimated";
+    }
+    if (field == "serials" || field == "fingerprints") {
+        return as_column(value);
+    }
+    if (value.is_number()) {
+        return value.dump();
     }
     if (value.is_boolean()) {
         return value.get<bool>() ? "yes" : "no";
@@ -78,6 +141,12 @@ void run(const Options &options)
         for (const mbedtls_x509_crt *certificate : contents.certificates) {
             entries.push_back(describe(file, *certificate));
         }
+        for (const Crl &crl : contents.crls) {
+            entries.push_back(describe(file, *crl));
+        }
+        if (!contents.fingerprints.empty()) {
+            entries.push_back(describe(file, contents.fingerprints));
+        }
     }
     if (options.json) {
         const bool ascii_only = true;
@@ -89,8 +158,8 @@ void run(const Options &options)
         std::string &block = blocks.emplace_back();
         for (const auto &field : entry.items()) {
             if (!field.value().empty()) {
-                block +=
-                    fmt::format("{:<13}{}\n", field.key(), as_text(field.key(), field.value()));
+                block += fmt::format("{:<{}}{}\n", field.key(), label_width,
+                                     as_text(field.key(), field.value()));
             }
         }
     }
@@ -102,8 +171,9 @@ void run(const Options &options)
 void define_show(Command program)
 {
     const auto options = std::make_shared<Options>();
-    Command command = program.subcommand("show", "Summarise keys and certificates");
-    command.list("FILE", "", options->files, "Keys, certificates or bundles").required();
+    Command command =
+        program.subcommand("show", "Summarise keys, certificates, CRLs and fingerprint lists");
+    command.list("FILE", "", options->files, "Files of any of these kinds").required();
     command.flag("--json", options->json, "Print JSON");
     command.action([options] { run(*options); });
 }

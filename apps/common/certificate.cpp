@@ -1,12 +1,8 @@
 #include "common/certificate.h"
 
-#include <aketls/tls.h>
 #include <fmt/core.h>
 
 #include <arpa/inet.h>
-
-#include <algorithm>
-#include <array>
 
 namespace app
 {
@@ -18,19 +14,6 @@ std::string address_text(int family, const void *address)
     std::array<char, INET6_ADDRSTRLEN> text{};
     inet_ntop(family, address, text.data(), text.size());
     return text.data();
-}
-
-std::string canonical(std::string name)
-{
-    in6_addr address{};
-    // A NUL would hide the rest of the name from inet_pton.
-    if (name.find('\0') == std::string::npos && inet_pton(AF_INET6, name.c_str(), &address) == 1) {
-        return address_text(AF_INET6, &address);
-    }
-    for (char &c : name) {
-        c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
-    }
-    return name;
 }
 
 } // namespace
@@ -59,21 +42,24 @@ std::string name_of(const mbedtls_x509_crt &certificate)
     return names.empty() ? to_string(certificate.subject) : names.front();
 }
 
-bool has_name(const mbedtls_x509_crt &certificate, const std::string &name)
+Fingerprint digest_of(const mbedtls_x509_crt &certificate)
 {
-    const std::vector<std::string> names = names_of(certificate);
-    return std::any_of(names.begin(), names.end(), [wanted = canonical(name)](const auto &own) {
-        return canonical(own) == wanted;
-    });
+    Fingerprint digest{};
+    aketls_crt_get_fingerprint(&certificate, digest.data());
+    return digest;
 }
 
 std::string fingerprint_of(const mbedtls_x509_crt &certificate)
 {
-    std::array<unsigned char, AKETLS_FINGERPRINT_SIZE> digest{};
-    aketls_crt_get_fingerprint(&certificate, digest.data());
+    const Fingerprint digest = digest_of(certificate);
+    return to_hex(digest.data(), digest.size());
+}
+
+std::string to_hex(const unsigned char *bytes, size_t size)
+{
     std::string hex;
-    for (const unsigned char byte : digest) {
-        hex += fmt::format("{:02x}", byte);
+    for (size_t i = 0; i < size; i++) {
+        hex += fmt::format("{:02x}", bytes[i]);
     }
     return hex;
 }

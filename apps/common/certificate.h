@@ -1,8 +1,9 @@
 // What a certificate says. Its text is the peer's own: escape it before it is shown.
 #pragma once
 
-#include <mbedtls/x509_crt.h>
+#include <aketls/tls.h>
 
+#include <array>
 #include <string>
 #include <vector>
 
@@ -15,12 +16,13 @@ std::vector<std::string> names_of(const mbedtls_x509_crt &certificate);
 // The first of those, or failing that the subject.
 std::string name_of(const mbedtls_x509_crt &certificate);
 
-// Whether `name` is one of those. Case and the spelling of an address do not matter; a wildcard
-// matches only itself.
-bool has_name(const mbedtls_x509_crt &certificate, const std::string &name);
+// The SHA-256 of the DER.
+using Fingerprint = std::array<unsigned char, AKETLS_FINGERPRINT_SIZE>;
+Fingerprint digest_of(const mbedtls_x509_crt &certificate);
 
-// The SHA-256 of the DER, in hexadecimal.
+// Both in hexadecimal.
 std::string fingerprint_of(const mbedtls_x509_crt &certificate);
+std::string to_hex(const unsigned char *bytes, size_t size);
 
 std::string to_string(const mbedtls_x509_name &name);
 

@@ -7,9 +7,9 @@
 namespace app
 {
 
-Config::Config(Role role, std::vector<Identity> identities, Certificates trusted,
-               WeakSets weak_sets, PeerCheck peer_check)
-    : identities_(std::move(identities)), trusted_(std::move(trusted)),
+Config::Config(Role role, std::vector<Identity> identities, Trust trust, WeakSets weak_sets,
+               PeerCheck peer_check)
+    : identities_(std::move(identities)), trust_(std::move(trust)),
       peer_check_(std::move(peer_check))
 {
     static constexpr int suites[] = {
@@ -25,7 +25,10 @@ Config::Config(Role role, std::vector<Identity> identities, Certificates trusted
     mbedtls_ssl_conf_max_tls_version(config, MBEDTLS_SSL_VERSION_TLS1_2);
     mbedtls_ssl_conf_ciphersuites(config, suites);
     mbedtls_ssl_conf_authmode(config, MBEDTLS_SSL_VERIFY_REQUIRED);
-    mbedtls_ssl_conf_ca_chain(config, trusted_.get(), nullptr);
+    mbedtls_ssl_conf_ca_chain(
+        config, trust_.certificates->version != 0 ? trust_.certificates.get() : nullptr,
+        trust_.crls->version != 0 ? trust_.crls.get() : nullptr);
+    aketls_ssl_conf_policy(config, trust_.policy.get());
     if (weak_sets == WeakSets::allowed) {
         aketls_ssl_conf_weak_sets(config, AKETLS_WEAK_SETS_ALLOWED);
     }

@@ -2,6 +2,7 @@
 
 #include "common/identity.h"
 #include "common/random.h"
+#include "common/trust.h"
 
 #include <mbedtls/ssl.h>
 
@@ -21,8 +22,9 @@ public:
     // that verification found and returns those that stand; zero accepts.
     using PeerCheck = std::function<uint32_t(const mbedtls_x509_crt &peer, uint32_t flags)>;
 
-    // A client has one identity. A server may have one for each set, and uses the client's set.
-    Config(Role role, std::vector<Identity> identities, Certificates trusted, WeakSets weak_sets,
+    // A client has one identity. A server may have several: of those that fit the client's key, it
+    // uses the first that the client pins, or else the first.
+    Config(Role role, std::vector<Identity> identities, Trust trust, WeakSets weak_sets,
            PeerCheck peer_check = nullptr);
 
     const mbedtls_ssl_config *get() const { return config_.get(); }
@@ -31,7 +33,7 @@ public:
 private:
     Random random_;
     std::vector<Identity> identities_;
-    Certificates trusted_;
+    Trust trust_;
     PeerCheck peer_check_;
     Handle<mbedtls_ssl_config, mbedtls_ssl_config_init, mbedtls_ssl_config_free> config_;
 };

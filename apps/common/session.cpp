@@ -26,8 +26,10 @@ const char *remedy_for(aketls_cause cause)
         return "; to trust it, add its certificate to --trust";
     case AKETLS_CAUSE_WRONG_NAME:
         return "; give the expected one with --name";
-    case AKETLS_CAUSE_DENIED:
-        return "; none of its names is in --allow";
+    case AKETLS_CAUSE_NAME_NOT_ALLOWED:
+        return "; to admit it, add one of its names to --allow";
+    case AKETLS_CAUSE_REVOKED:
+        return "; see --deny and --crl";
     default:
         return "";
     }
@@ -132,6 +134,11 @@ const char *Session::suite() const
 const char *Session::set() const
 {
     return aketls_pk_get_set_name(&mbedtls_ssl_get_peer_cert(ssl_.get())->pk);
+}
+
+bool Session::is_hybrid() const
+{
+    return aketls_pk_is_hybrid(&mbedtls_ssl_get_peer_cert(ssl_.get())->pk) != 0;
 }
 
 int Session::verify(void *session, mbedtls_x509_crt *certificate, int depth,

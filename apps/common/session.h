@@ -59,11 +59,12 @@ public:
     void close();
     bool peer_closed() const { return peer_closed_; }
 
-    // These three need established().
+    // These four need established().
     bool established() const { return established_; }
     Peer peer() const;
     const char *suite() const;
     const char *set() const;
+    bool is_hybrid() const;
 
     // The certificate that verification refused, if any. It proves nothing about who sent it.
     const std::optional<Peer> &refused_peer() const { return refused_peer_; }
