@@ -2,10 +2,10 @@
 
 import ssl
 
-from programs import Identity, run
+from programs import FUTURE, PAST, Identity, run
 
-SEQUENCE, BIT_STRING = 0x30, 0x03
-ALGORITHM, ISSUER, SUBJECT = 2, 3, 5  # positions in a TBSCertificate
+SEQUENCE, INTEGER, BIT_STRING, UTC_TIME = 0x30, 0x02, 0x03, 0x17
+SERIAL, ALGORITHM, ISSUER, SUBJECT = 1, 2, 3, 5  # positions in a TBSCertificate
 
 
 def encode(tag, body):
@@ -44,21 +44,33 @@ def openssl(*args, **options):
 
 class Authority(Identity):
     @classmethod
-    def create(cls, folder):
-        ca = cls(folder / "ca.key", folder / "ca.crt")
-        request = (
-            "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -noenc -sha256 -subj /CN=ca"
-        )
-        openssl(*request.split(), "-keyout", ca.key, "-out", ca.crt)
+    def create(cls, folder, name="ca", *flags):
+        ca = cls(folder / f"{name}.key", folder / f"{name}.crt")
+        request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -noenc -sha256 -subj"
+        openssl(*request.split(), f"/CN={name}", "-keyout", ca.key, "-out", ca.crt, *flags)
         return ca
 
-    def certify(self, identity):
+    def sign(self, fields):
+        body = encode(SEQUENCE, b"".join(fields))
+        signature = openssl("dgst", "-sha256", "-sign", self.key, input=body)
+        algorithm = signed_fields(self)[ALGORITHM]
+        return encode(SEQUENCE, body + algorithm + encode(BIT_STRING, b"\0" + signature))
+
+    def certify(self, identity, path=None):
         """The same key, with a certificate that this CA has signed."""
         own, fields = signed_fields(self), signed_fields(identity)
         fields[ALGORITHM], fields[ISSUER] = own[ALGORITHM], own[SUBJECT]
-        body = encode(SEQUENCE, b"".join(fields))
-        signature = openssl("dgst", "-sha256", "-sign", self.key, input=body)
-        der = encode(SEQUENCE, body + own[ALGORITHM] + encode(BIT_STRING, b"\0" + signature))
-        path = identity.crt.with_suffix(".signed.crt")
-        path.write_text(ssl.DER_cert_to_PEM_cert(der))
+        fields[SERIAL] = encode(INTEGER, b"\1" + identity.digest[:8])
+        path = path or identity.crt.with_suffix(".signed.crt")
+        path.write_text(ssl.DER_cert_to_PEM_cert(self.sign(fields)))
         return Identity(identity.key, path)
+
+    def revoke(self, path, *identities, dates=(PAST, FUTURE), form="PEM"):
+        """Writes a CRL, which passes through OpenSSL's parser."""
+        own = signed_fields(self)
+        times = [encode(UTC_TIME, date) for date in dates]
+        entries = [encode(SEQUENCE, signed_fields(one)[SERIAL] + times[0]) for one in identities]
+        revoked = [encode(SEQUENCE, b"".join(entries))] if entries else []
+        der = self.sign([encode(INTEGER, b"\1"), own[ALGORITHM], own[SUBJECT], *times, *revoked])
+        openssl("crl", "-inform", "DER", "-outform", form, "-out", path, input=der)
+        return path

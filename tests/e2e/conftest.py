@@ -1,8 +1,11 @@
 import contextlib
 import subprocess
+import types
 
 import pytest
-from programs import Background, Identity, Server, command, run
+from authority import Authority
+from programs import Background, Identity, Server, aketls, command, run
+from relay import APPLICATION_DATA, Relay
 
 
 def identity_fixture(name):
@@ -58,16 +61,16 @@ def client_command(host, alice):
 
 @pytest.fixture
 def talk(client_command):
-    def send(address, data=b"ping", **options):
-        return run(client_command(address, **options), input=data)
+    def send(address, data=b"ping", *flags, **options):
+        return run(client_command(address, *flags, **options), input=data)
 
     return send
 
 
 @pytest.fixture
 def assert_serves(talk):
-    def check(address, **options):
-        result = talk(address, b"still there?", **options)
+    def check(address, *flags, **options):
+        result = talk(address, b"still there?", *flags, **options)
         assert (result.returncode, result.stdout) == (0, b"still there?"), result.stderr
 
     return check
@@ -84,3 +87,50 @@ def open_client(cleanup, client_command):
         return client
 
     return start
+
+
+@pytest.fixture
+def assert_refused(talk):
+    """Checks one failed handshake in which the side `by` gives `cause` and sends `alert`."""
+
+    def check(server, *, by, alert, cause, edit=None, flags=(), **client_options):
+        with Relay(server.address, edit) as relay:
+            client = talk(relay.address, b"secret", *flags, **client_options)
+        entry = server.next_connection()
+        assert edit is None or relay.edits > 0
+        assert relay.fatal_alerts() == [(by, alert)]
+        assert APPLICATION_DATA not in [record.kind for record in relay.records]
+        assert (client.returncode, client.stdout) == (1, b"")
+        assert "connected" not in client.stderr
+        assert (entry["result"], entry["received"]) == ("failed", "0")
+        assert "peer" not in entry
+
+        messages = {"client": client.stderr, "server": entry["error"]}
+        assert cause in messages.pop(by)
+        assert "received alert" in messages.popitem()[1]
+        return client.stderr, entry
+
+    return check
+
+
+@pytest.fixture
+def refusal(alice):
+    """The message of a server that refuses to start."""
+
+    def start(identity, *flags, trust=alice.crt):
+        result = aketls("server", "--listen", "127.0.0.1:0", *identity.flags(trust), *flags)
+        assert result.returncode == 1
+        assert "listening" not in result.stderr
+        return result.stderr
+
+    return start
+
+
+@pytest.fixture(scope="session")
+def fleet(tmp_path_factory, host, alice, bob):
+    """A CA, and the usual identities as it has certified them."""
+    folder = tmp_path_factory.mktemp("fleet")
+    ca = Authority.create(folder)
+    members = {"host": host, "alice": alice, "bob": bob}
+    signed = {name: ca.certify(one, folder / f"{name}.crt") for name, one in members.items()}
+    return types.SimpleNamespace(ca=ca, **signed)

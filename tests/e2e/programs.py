@@ -15,6 +15,7 @@ from pathlib import Path
 BIN = Path(os.environ.get("AKETLS_BIN_DIR", Path(__file__).parents[2] / "build/bin")).resolve()
 SUITE = "TLS-AKE15-WITH-AES-128-GCM-SHA256"
 SUITE_256 = "TLS-AKE15-WITH-AES-256-GCM-SHA384"
+PAST, FUTURE = b"010203040506Z", b"490203040506Z"
 PATIENCE = 60  # seconds; only a failing test waits this long
 
 # A sanitizer's default status, 1, would pass for an expected failure.
@@ -83,6 +84,16 @@ class Identity:
         assert len(old) == len(new) and old in self.der
         path.write_text(ssl.DER_cert_to_PEM_cert(self.der.replace(old, new)))
         return Identity(self.key, path)
+
+    def dated(self, path, date):
+        """The same key with a certificate that is valid only at `date`, a UTCTime."""
+        validity = re.search(rb"(\x17\x0d\d{12}Z){2}", self.der)[0]
+        return self.edited(path, validity, (b"\x17\x0d" + date) * 2)
+
+
+def write_list(path, *identities):
+    path.write_text("".join(f"{one.digest.hex()} {one.crt.name}\n" for one in identities))
+    return path
 
 
 class Background:

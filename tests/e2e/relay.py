@@ -14,6 +14,9 @@ CHANGE_CIPHER_SPEC, ALERT, HANDSHAKE, APPLICATION_DATA = 20, 21, 22, 23
 CERTIFICATE, SERVER_KEY_EXCHANGE, CLIENT_KEY_EXCHANGE = 11, 12, 16
 HEADER = 5
 FATAL = 2
+BAD_RECORD_MAC, BAD_CERTIFICATE, CERTIFICATE_REQUIRED = 20, 42, 116
+ILLEGAL_PARAMETER, UNKNOWN_CA, ACCESS_DENIED, DECODE_ERROR = 47, 48, 49, 50
+CERTIFICATE_REVOKED, CERTIFICATE_EXPIRED = 44, 45
 
 
 @dataclass
@@ -116,3 +119,13 @@ class Relay:
         body = self._edit(record.sender, message_type, original)
         self.edits += body != original
         return bytes([message_type]) + len(body).to_bytes(3) + body
+
+
+# The programs refuse to start with another's certificate, so the relay puts it in for them.
+def presenting(victim, instead_of):
+    def edit(_sender, _message_type, body):
+        if instead_of.digest in body:
+            return body.replace(instead_of.digest, victim.digest)
+        return body.replace(victim.digest, instead_of.digest)
+
+    return edit

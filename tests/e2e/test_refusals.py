@@ -5,35 +5,21 @@ import ssl
 
 import pytest
 from programs import connect
-from relay import APPLICATION_DATA, CERTIFICATE, CLIENT_KEY_EXCHANGE, SERVER_KEY_EXCHANGE, Relay
+from relay import (
+    ACCESS_DENIED,
+    BAD_CERTIFICATE,
+    BAD_RECORD_MAC,
+    CERTIFICATE,
+    CERTIFICATE_REQUIRED,
+    CLIENT_KEY_EXCHANGE,
+    DECODE_ERROR,
+    ILLEGAL_PARAMETER,
+    SERVER_KEY_EXCHANGE,
+    UNKNOWN_CA,
+    presenting,
+)
 
-BAD_RECORD_MAC, BAD_CERTIFICATE, CERTIFICATE_REQUIRED = 20, 42, 116
-ILLEGAL_PARAMETER, UNKNOWN_CA, ACCESS_DENIED, DECODE_ERROR = 47, 48, 49, 50
 KEY_EXCHANGE_TO = {"client": SERVER_KEY_EXCHANGE, "server": CLIENT_KEY_EXCHANGE}
-
-
-@pytest.fixture
-def assert_refused(talk):
-    """Checks one failed handshake in which the side `by` gives `cause` and sends `alert`."""
-
-    def check(server, *, by, alert, cause, edit=None, **client_options):
-        with Relay(server.address, edit) as relay:
-            client = talk(relay.address, b"secret", **client_options)
-        entry = server.next_connection()
-        assert edit is None or relay.edits > 0
-        assert relay.fatal_alerts() == [(by, alert)]
-        assert APPLICATION_DATA not in [record.kind for record in relay.records]
-        assert (client.returncode, client.stdout) == (1, b"")
-        assert "connected" not in client.stderr
-        assert (entry["result"], entry["received"]) == ("failed", "0")
-        assert "peer" not in entry
-
-        messages = {"client": client.stderr, "server": entry["error"]}
-        assert cause in messages.pop(by)
-        assert "received alert" in messages.popitem()[1]
-        return client.stderr, entry
-
-    return check
 
 
 def editing(sender, message_type, change):
@@ -75,16 +61,6 @@ def test_client_name_not_allowed(start_server, assert_refused, assert_serves, al
 def test_allowed_name_still_needs_trust(start_server, assert_refused, bob):
     server = start_server("--allow", "bob")
     assert_refused(server, by="server", alert=UNKNOWN_CA, cause="unknown peer", identity=bob)
-
-
-# The programs refuse to start with another's certificate, so the relay puts it in for them.
-def presenting(victim, instead_of):
-    def edit(_sender, _message_type, body):
-        if instead_of.digest in body:
-            return body.replace(instead_of.digest, victim.digest)
-        return body.replace(victim.digest, instead_of.digest)
-
-    return edit
 
 
 def test_client_without_the_private_key(server, assert_refused, assert_serves, alice, bob):

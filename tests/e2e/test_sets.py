@@ -146,8 +146,8 @@ def test_weak_key_needs_the_flag(peers, tmp_path, name):
 def test_server_refuses_keys_that_it_could_not_use(peers, tmp_path):
     (low, alice), (high, _) = peers("ake2048"), peers("ake4096")
     server = ["server", "--listen", f"unix:{tmp_path}/s", "--trust", alice.crt]
-    result = aketls(*server, *low.flags(), *alice.flags())
-    assert result.returncode == 1 and f"{alice.key}: would never be used" in result.stderr
+    result = aketls(*server, *low.flags(), *low.flags())
+    assert result.returncode == 1 and f"{low.crt}: would never be used" in result.stderr
 
     crossed = [*Identity(low.key, high.crt).flags(), *Identity(high.key, low.crt).flags()]
     result = aketls(*server, *crossed)
