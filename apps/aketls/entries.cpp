@@ -106,13 +106,32 @@ Entry pem_entry(const std::string &where, const std::string &label, std::string_
 }
 
 // Tells a mistyped fingerprint from prose, and from the shorter rows of `openssl x509 -text`.
-bool resembles_fingerprint(std::string_view line)
+bool resembles_fingerprint(std::string_view word)
 {
     constexpr ptrdiff_t min_digits = 48;
-    const std::string_view word = line.substr(0, line.find_first_of(" \t"));
     const auto digits = std::count_if(word.begin(), word.end(),
                                       [](unsigned char c) { return std::isxdigit(c) != 0; });
     return digits >= min_digits && 2 * static_cast<size_t>(digits) > word.size();
+}
+
+// Moves `line` past its first word.
+std::string_view take_word(std::string_view &line)
+{
+    const std::string_view word = line.substr(0, line.find_first_of(" \t"));
+    line.remove_prefix(std::min(line.size(), word.size() + 1));
+    return word;
+}
+
+// The words that resemble one, up to any #.
+size_t count_fingerprints(std::string_view line)
+{
+    size_t count = 0;
+    for (line = line.substr(0, line.find('#')); !line.empty();) {
+        if (resembles_fingerprint(take_word(line))) {
+            count++;
+        }
+    }
+    return count;
 }
 
 // Reads a text file through a window that moves along it.
@@ -131,12 +150,13 @@ public:
         while (have(1)) {
             read_line();
         }
-        // Without PEM entries, the file is a list, and a list has no prose.
-        if (pem_count_ > 0 || first_prose_line_ == 0) {
-            return;
+        // A list has no prose. Among PEM entries it may, unless that looks like one of its lines.
+        const size_t stray_line = pem_count_ == 0 ? first_prose_line_ : first_mention_line_;
+        if (has_fingerprint_ && stray_line != 0) {
+            refuse_line(stray_line);
         }
-        if (has_fingerprint_) {
-            refuse_line(first_prose_line_);
+        if (pem_count_ > 0 || stray_line == 0) {
+            return;
         }
         throw Error(
             fmt::format("{}: no key or certificate or CRL, as PEM or as DER, and line {} is "
@@ -219,12 +239,22 @@ private:
         const int found =
             aketls_fingerprint_parse_line(line.data(), line.size(), fingerprint.data());
         if (found == 1) {
+            if (count_fingerprints(line) > 1) {
+                throw Error(line_position(line_number_) +
+                            ": two fingerprints; give one a line, or put # before the comment");
+            }
             has_fingerprint_ = true;
             take_({EntryKind::fingerprint, line_position(line_number_), {}, {}, fingerprint});
-        } else if (resembles_fingerprint(line)) {
+            return;
+        }
+        if (resembles_fingerprint(take_word(line))) {
             refuse_line(line_number_);
-        } else if (first_prose_line_ == 0) {
+        }
+        if (first_prose_line_ == 0) {
             first_prose_line_ = line_number_;
+        }
+        if (first_mention_line_ == 0 && count_fingerprints(line) > 0) {
+            first_mention_line_ = line_number_;
         }
     }
 
@@ -279,7 +309,7 @@ private:
     size_t taken_ = 0;
     const Take &take_;
     bool several_;
-    size_t line_number_ = 1, pem_count_ = 0, first_prose_line_ = 0;
+    size_t line_number_ = 1, pem_count_ = 0, first_prose_line_ = 0, first_mention_line_ = 0;
     bool has_fingerprint_ = false;
 };
 

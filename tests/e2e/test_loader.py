@@ -210,3 +210,9 @@ def test_variant_is_the_same_list(tmp_path, form):
 def test_broken_line_in_a_list(refusal, host, tmp_path, flag, line):
     file = private_file(tmp_path / "list", f"# Staff\r\n{line}\r\n{'b' * 64}\r\n".encode())
     assert f"{file}, line 2: not a fingerprint" in refusal(host, flag, file)
+
+
+@pytest.mark.parametrize("line", ["a" * 63, "alice " + "a" * 64, "a" * 64 + " " + "c" * 64])
+def test_no_fingerprint_is_lost_among_certificates(refusal, host, bob, tmp_path, line):
+    file = private_file(tmp_path / "mixed", f"{line}\n{bob.crt.read_text()}{'b' * 64}".encode())
+    assert f"{file}, line 1: " in refusal(host, "--deny", file)
