@@ -16,6 +16,8 @@ target_compile_options(aketls_upstream PRIVATE $<$<CONFIG:Release>:-O2>)
 
 add_library(aketls_glue OBJECT
   src/bcns15/suites.c
+  src/gcm/gcm.c
+  src/gcm/ghash.c
   src/pk/encoding.c
   src/pk/key.c
   src/pk/x25519.c
@@ -46,6 +48,7 @@ add_library(aketls_glue OBJECT
   src/x509/policy.c
   src/x509/reencode.c
   src/x509/write_unsigned.c)
+aketls_x86_sources(aketls_glue FLAGS -maes -mpclmul -msse4.1 SOURCES src/gcm/kernels_aesni.c)
 aketls_own_code(aketls_glue)
 target_include_directories(aketls_glue PRIVATE include src)
 target_include_directories(aketls_glue SYSTEM PRIVATE ${upstream}/include ${upstream}/library)

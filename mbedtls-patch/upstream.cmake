@@ -23,10 +23,11 @@ endfunction()
 
 function(aketls_prepare_upstream)
   file(GLOB series CONFIGURE_DEPENDS ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/patches/*.patch)
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${series})
+  set(gcm_header ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/src/gcm/gcm_alt.h)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${series} ${gcm_header})
 
   set(inputs "")
-  foreach(input IN LISTS CMAKE_CURRENT_FUNCTION_LIST_FILE series)
+  foreach(input IN LISTS CMAKE_CURRENT_FUNCTION_LIST_FILE series gcm_header)
     file(SHA256 ${input} digest)
     string(APPEND inputs "${digest}\n")
   endforeach()
@@ -62,6 +63,7 @@ function(aketls_prepare_upstream)
   # mbedtls/ecdh.h includes these, so they belong with the public headers.
   set(everest ${tree}/3rdparty/everest/include/everest)
   file(COPY ${everest}/everest.h ${everest}/x25519.h DESTINATION ${tree}/include/everest)
+  file(COPY ${gcm_header} DESTINATION ${tree}/include/mbedtls)
   file(REMOVE ${tree}/include/CMakeLists.txt ${tree}/include/.gitignore)
 
   # Mirroring removes the stamp first, so an interrupted run starts again.

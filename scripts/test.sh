@@ -43,3 +43,8 @@ run_ctest build-sanitize --label-exclude 'slow|full'
 step "Every set between the programs, under sanitizers"
 AKETLS_BIN_DIR=$PWD/build-sanitize/bin AKETLS_BUILD_DIR=$PWD/build-sanitize \
     pytest --quiet tests/e2e/test_sets.py
+
+if [[ -n ${AKETLS_FULL-} ]]; then
+    step "Mbed TLS's own GCM suite"
+    scripts/upstream-suite.sh gcm
+fi

@@ -22,6 +22,8 @@ aketls_gtest(tls_bcns15_test SOURCES bcns15_test.cpp LIBRARIES aketls_tls_test_s
 target_include_directories(tls_bcns15_test PRIVATE ${PROJECT_SOURCE_DIR}/ake/include)
 target_link_options(tls_bcns15_test PRIVATE LINKER:--wrap=bcns15_finish)
 
+aketls_gtest(gcm_test SOURCES gcm_test.cpp LIBRARIES aketls_tls_test_support OpenSSL::Crypto)
+
 add_test(NAME tls_refuses_psa_crypto
   COMMAND ${CMAKE_C_COMPILER} -fsyntax-only -DMBEDTLS_USE_PSA_CRYPTO
           -I${AKETLS_UPSTREAM_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR}/../include/aketls/tls.h)

@@ -32,7 +32,7 @@ static unsigned supported_features(void)
         has_all(leaf7_ebx, bit_AVX2 | bit_BMI2) && system_saves_ymm()) {
         features |= BASE_CPU_AVX2;
     }
-    if (has_all(leaf1_ecx, bit_AES | bit_SSE4_1)) {
+    if (has_all(leaf1_ecx, bit_AES | bit_PCLMUL | bit_SSE4_1)) {
         features |= BASE_CPU_AES;
     }
     if (has_all(leaf7_ecx, bit_VAES)) {
