@@ -40,7 +40,7 @@ static int fingerprint_with(unsigned char *out, const mbedtls_x509_crt *crt,
 static int fingerprint_with_ecdsa(unsigned char *out, const mbedtls_x509_crt *crt,
                                   const mbedtls_mpi *r, const mbedtls_mpi *s)
 {
-    unsigned char sig[MBEDTLS_ECDSA_MAX_LEN], *end = sig + sizeof sig, *p = end;
+    unsigned char sig[MBEDTLS_ECDSA_MAX_LEN] = {0}, *end = sig + sizeof sig, *p = end;
     DER_TRY(mbedtls_asn1_write_mpi(&p, sig, s));
     DER_TRY(mbedtls_asn1_write_mpi(&p, sig, r));
     DER_TRY(der_wrap(&p, sig, end, DER_SEQUENCE));
