@@ -23,7 +23,7 @@ run_ctest() {
 }
 
 scripts/build.sh all tests
-need_packages openssl valgrind
+need_packages iproute2 openssl valgrind
 need_python_tools
 
 step "Unit tests"

@@ -12,7 +12,10 @@ import threading
 from dataclasses import dataclass
 from pathlib import Path
 
-BIN = Path(os.environ.get("AKETLS_BIN_DIR", Path(__file__).parents[2] / "build/bin")).resolve()
+SOURCE = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("AKETLS_BUILD_DIR", SOURCE / "build")).resolve()
+BIN = Path(os.environ.get("AKETLS_BIN_DIR", SOURCE / "build/bin")).resolve()
+FULL = os.environ.get("AKETLS_FULL") == "1"
 SUITE = "TLS-AKE15-WITH-AES-128-GCM-SHA256"
 SUITE_256 = "TLS-AKE15-WITH-AES-256-GCM-SHA384"
 PAST, FUTURE = b"010203040506Z", b"490203040506Z"
