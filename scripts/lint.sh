@@ -11,13 +11,13 @@ files() {
 
 # Runs clang-tidy over the files named on standard input.
 tidy() {
-    xargs -0 -n 1 -P "$jobs" clang-tidy -p build --quiet "$@" \
+    xargs -0 -n 1 -P "$jobs" clang-tidy-22 -p build --quiet "$@" \
         --header-filter="^$PWD/(ake|apps|mbedtls-patch|sampler|tests)/" 2>&1 |
         sed '/^[0-9]* warnings* generated\.$/d'
 }
 
 scripts/build.sh
-need_packages clang-format clang-tidy git shellcheck
+need_packages clang-format clang-tidy-22 git shellcheck
 need_python_tools
 
 step "clang-format"
@@ -35,6 +35,9 @@ step "The patch series"
 scripts/mbedtls-patch.sh check
 
 step "clang-tidy"
-files '*.c' '*.cpp' ':!:*tests/*.cpp' | tidy
+files '*.c' | tidy
+# In C++, the deep path analyser spends its time inside Asio and the standard library.
+files '*.cpp' ':!:*tests/*.cpp' |
+    tidy --extra-arg={-Xclang,-analyzer-config,-Xclang,mode=shallow}
 # The path analyser spends minutes in GoogleTest's macros. The sanitizers run these tests instead.
 files '*tests/*.cpp' | tidy --checks='-clang-analyzer-*'
