@@ -79,7 +79,13 @@ def test_openssl_reads_the_name(tmp_path, name, entry):
 def test_show_describes_keys_and_certificates(tmp_path):
     identity = Identity.make("a.test", tmp_path / "a", "--days", "30")
     key, certificate = show(identity.key, identity.crt)
-    common = {"algorithm": "AKE15", "set": "ake2048", "strength": 144, "weakness": None}
+    common = {
+        "algorithm": "AKE15",
+        "set": "ake2048",
+        "hybrid": False,
+        "strength": 144,
+        "weakness": None,
+    }
     assert key == {"file": str(identity.key), "type": "private key", **common}
 
     start, end = (
@@ -96,6 +102,7 @@ def test_show_describes_keys_and_certificates(tmp_path):
         "subject": "CN=a.test",
         "signed": False,
         "issuer": None,
+        "serial": None,
         "ca": False,
         "expired": False,
         "fingerprint": identity.digest.hex(),

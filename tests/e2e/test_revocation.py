@@ -75,15 +75,18 @@ def test_file_under_the_wrong_flag(refusal, fleet, host, tmp_path):
 
 
 @pytest.mark.parametrize("trusted_as", ["pin", "fingerprint", "ca"])
-def test_server_denies(start_server, assert_refused, assert_serves, fleet, tmp_path, trusted_as):
+def test_server_denies(
+    start_server, assert_refused, assert_serves, fleet, false_host, tmp_path, trusted_as
+):
+    carol = fleet.ca.certify(false_host, tmp_path / "carol.crt")
     trust = {
-        "pin": [fleet.alice.crt, fleet.bob.crt, fleet.host.crt],
-        "fingerprint": [write_list(tmp_path / "all", fleet.alice, fleet.bob, fleet.host)],
+        "pin": [fleet.alice.crt, fleet.bob.crt, carol.crt],
+        "fingerprint": [write_list(tmp_path / "all", fleet.alice, fleet.bob, carol)],
         "ca": [fleet.ca.crt],
     }[trusted_as]
     denied = write_list(tmp_path / "denied", fleet.bob)
-    server = start_server("--deny", denied, "--deny", fleet.host.crt, trust=trust)
-    for identity in (fleet.bob, fleet.host):
+    server = start_server("--deny", denied, "--deny", carol.crt, trust=trust)
+    for identity in (fleet.bob, carol):
         assert_refused(server, by="server", identity=identity, **REVOKED)
     assert_serves(server.address, identity=fleet.alice)
 

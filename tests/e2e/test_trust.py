@@ -4,9 +4,19 @@ import shutil
 
 import pytest
 from programs import FUTURE, PAST, Identity, aketls, write_list
-from relay import ACCESS_DENIED, BAD_CERTIFICATE, CERTIFICATE_EXPIRED, UNKNOWN_CA, presenting
+from relay import (
+    ACCESS_DENIED,
+    BAD_CERTIFICATE,
+    CERTIFICATE_EXPIRED,
+    CERTIFICATE_UNKNOWN,
+    UNKNOWN_CA,
+    presenting,
+)
 
-OUT_OF_DATE = [(PAST, "expired"), (FUTURE, "not yet valid")]
+OUT_OF_DATE = [
+    (PAST, {"alert": CERTIFICATE_EXPIRED, "cause": "expired"}),
+    (FUTURE, {"alert": CERTIFICATE_UNKNOWN, "cause": "not yet valid"}),
+]
 
 
 @pytest.mark.parametrize("form", ["repeated", "file", "folder"])
@@ -74,9 +84,8 @@ def test_address_only_in_the_common_name(start_server, assert_serves, assert_ref
     assert_serves(start_server(identity=named).address, **expecting)
 
 
-@pytest.mark.parametrize(("date", "cause"), OUT_OF_DATE)
-def test_leaf_out_of_date(start_server, assert_refused, host, alice, tmp_path, date, cause):
-    refused = {"alert": CERTIFICATE_EXPIRED, "cause": cause}
+@pytest.mark.parametrize(("date", "refused"), OUT_OF_DATE)
+def test_leaf_out_of_date(start_server, assert_refused, host, alice, tmp_path, date, refused):
     dated = alice.dated(tmp_path / "alice.crt", date)
     server = start_server(trust=[dated.crt])
     assert_refused(server, by="server", edit=presenting(dated, instead_of=alice), **refused)
@@ -86,9 +95,8 @@ def test_leaf_out_of_date(start_server, assert_refused, host, alice, tmp_path, d
     assert_refused(start_server(), by="client", edit=edit, trust=[dated.crt], **refused)
 
 
-@pytest.mark.parametrize(("date", "cause"), OUT_OF_DATE)
-def test_ca_out_of_date(start_server, assert_refused, fleet, tmp_path, date, cause):
-    refused = {"alert": CERTIFICATE_EXPIRED, "cause": cause}
+@pytest.mark.parametrize(("date", "refused"), OUT_OF_DATE)
+def test_ca_out_of_date(start_server, assert_refused, fleet, tmp_path, date, refused):
     trust = [fleet.ca.dated(tmp_path / "ca.crt", date).crt]
     assert_refused(start_server(trust=trust), by="server", identity=fleet.alice, **refused)
     assert_refused(start_server(identity=fleet.host), by="client", trust=trust, **refused)
