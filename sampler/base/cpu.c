@@ -72,10 +72,11 @@ static unsigned usable_features(void)
 {
     unsigned features = supported_features();
 
-    for (const char *rest = getenv("AKETLS_CPU"); rest != NULL && *rest != '\0';) {
-        size_t len = strcspn(rest, ",");
-        features &= ~features_refused_by(rest, len);
-        rest += len + (rest[len] == ',');
+    for (const char *word = getenv("AKETLS_CPU"); word != NULL && *word != '\0';) {
+        const char *comma = strchr(word, ',');
+
+        features &= ~features_refused_by(word, strcspn(word, ","));
+        word = comma != NULL ? comma + 1 : NULL;
     }
     if (!(features & BASE_CPU_AVX2) || !(features & BASE_CPU_AES)) {
         features &= ~(unsigned)BASE_CPU_VAES;

@@ -127,7 +127,7 @@ private:
         for (size_t i = 0, next = 0; i < u.size() && next < accepted.size(); i++) {
             const int32_t z = accepted[next];
             hits[i] = static_cast<char>(z == candidates[i]);
-            next += (y_of(z) == trials[i].y) & ((z < 0) == trials[i].negative);
+            next += y_of(z) == trials[i].y && (z < 0) == trials[i].negative;
         }
         return hits;
     }
