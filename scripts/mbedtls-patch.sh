@@ -4,6 +4,7 @@
 # usage: mbedtls-patch.sh edit [TREE]   unpack Mbed TLS into TREE, with one commit for each patch
 #        mbedtls-patch.sh save [TREE]   replace the series with the commits in TREE
 #        mbedtls-patch.sh check         fail unless edit and then save leave the series as it is
+#        mbedtls-patch.sh rebase [TREE] move TREE's commits to the release in upstream.cmake
 #
 # TREE defaults to build/mbedtls-edit.
 tree=$(realpath -m "${2:-$(dirname "$0")/../build/mbedtls-edit}")
@@ -25,18 +26,34 @@ tree_git() {
         git -C "$tree" -c user.name=aketls -c user.email= "$@"
 }
 
-edit() {
-    [[ ! -e $tree ]] || die "$tree exists; save what it holds, then remove it"
-    local version tarball patch
+need_tree() {
+    [[ -d $tree/.git ]] || die "$tree is no scratch tree; run edit first"
+    [[ -z $(tree_git status --porcelain include library) ]] ||
+        die "$tree has changes that are not committed"
+}
+
+# Fetches the release that upstream.cmake names, and sets `version` and `tarball`.
+fetch_release() {
     version=$(upstream_setting VERSION)
     tarball=$PWD/build/download/mbedtls-$version.tar.bz2
     scripts/fetch-mbedtls.sh "$version" "$(upstream_setting SHA256)" "$tarball"
-    mkdir -p "$tree"
+}
+
+commit_release() {
+    rm -rf "${tree:?}"/{include,library}
     tar -xf "$tarball" -C "$tree" --strip-components=1 --no-same-owner
+    tree_git add --force --all include library
+    tree_git commit --quiet --allow-empty --message "Mbed TLS $version"
+    tree_git tag --force upstream >/dev/null
+}
+
+edit() {
+    [[ ! -e $tree ]] || die "$tree exists; save what it holds, then remove it"
+    local patch
+    fetch_release
+    mkdir -p "$tree"
     tree_git init --quiet --initial-branch=series
-    tree_git add --force include library
-    tree_git commit --quiet --message "Mbed TLS $version"
-    tree_git tag upstream
+    commit_release
     for patch in "$series"/*.patch; do
         patch -d "$tree" -p1 --fuzz=0 --force --silent --no-backup-if-mismatch <"$patch" ||
             die "$patch does not apply"
@@ -47,9 +64,7 @@ edit() {
 
 # Writes each commit to the folder $1 as its message and then its diff.
 export_series() {
-    [[ -d $tree/.git ]] || die "$tree is no scratch tree; run edit first"
-    [[ -z $(tree_git status --porcelain include library) ]] ||
-        die "$tree has changes that are not committed"
+    need_tree
     local commit name number=0
     mkdir "$1"
     for commit in $(tree_git rev-list --reverse upstream..HEAD); do
@@ -70,6 +85,15 @@ save)
     rm -f "$series"/*.patch
     cp "$scratch"/series/*.patch "$series"
     ;;
+rebase)
+    need_tree
+    fetch_release
+    tree_git checkout --quiet --detach upstream
+    commit_release
+    tree_git rebase upstream series ||
+        die "settle the conflicts in $tree with git rebase --continue, then run save"
+    echo "The commits in $tree now apply to Mbed TLS $version. Run: $0 save${2:+ $2}"
+    ;;
 check)
     tree=$scratch/tree
     edit
@@ -77,7 +101,7 @@ check)
     diff -ru "$series" "$scratch/series" || die "the series is not as save writes it"
     ;;
 *)
-    echo "usage: $0 edit [TREE] | save [TREE] | check" >&2
+    echo "usage: $0 edit [TREE] | save [TREE] | check | rebase [TREE]" >&2
     exit 2
     ;;
 esac
