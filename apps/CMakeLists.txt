@@ -18,6 +18,7 @@ add_executable(aketls
   aketls/endpoint_options.cpp aketls/files.cpp aketls/base64.cpp aketls/entries.cpp
   aketls/loader.cpp aketls/parse.cpp aketls/trust_loader.cpp aketls/validity.cpp
   aketls/address.cpp aketls/connection.cpp aketls/echo_stream.cpp aketls/event_loop.cpp
+  aketls/config_file.cpp aketls/proxy_protocol.cpp
   aketls/stdio_stream.cpp)
 target_include_directories(aketls SYSTEM PRIVATE ${AKETLS_ASIO_INCLUDE_DIR})
 target_link_libraries(aketls PRIVATE aketls_app_common nlohmann_json::nlohmann_json)

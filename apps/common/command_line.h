@@ -15,6 +15,13 @@ class Option;
 namespace app
 {
 
+// A flag's value from somewhere other than the command line. `where` starts any error about it.
+struct Setting {
+    std::string name; // a long flag without its dashes
+    std::string value;
+    std::string where;
+};
+
 class Option
 {
 public:
