@@ -9,8 +9,8 @@ find_package(OpenSSL REQUIRED)
 aketls_gtest(tls_test
   SOURCES authentication_test.cpp bad_message_test.cpp handshake_test.cpp hybrid_test.cpp
           identity_test.cpp
-          key_schedule_test.cpp large_message_test.cpp negotiation_test.cpp resumption_test.cpp
-          sets_test.cpp
+          key_schedule_test.cpp large_message_test.cpp negotiation_test.cpp pin_index_test.cpp
+          resumption_test.cpp sets_test.cpp trust_test.cpp
   LIBRARIES aketls_tls_test_support OpenSSL::Crypto)
 target_include_directories(tls_test PRIVATE ${PROJECT_SOURCE_DIR}/ake/include)
 # large_message_test.cpp watches the library's allocations.
@@ -29,3 +29,11 @@ add_test(NAME tls_refuses_psa_crypto
           -I${AKETLS_UPSTREAM_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR}/../include/aketls/tls.h)
 set_tests_properties(tls_refuses_psa_crypto PROPERTIES
   PASS_REGULAR_EXPRESSION "does not support MBEDTLS_USE_PSA_CRYPTO")
+
+add_test(NAME tls_refuses_ca_callback
+  COMMAND ${CMAKE_C_COMPILER} -fsyntax-only -DMBEDTLS_X509_TRUSTED_CERTIFICATE_CALLBACK
+          "-I$<JOIN:$<TARGET_PROPERTY:aketls_glue,INCLUDE_DIRECTORIES>,;-I>"
+          ${CMAKE_CURRENT_SOURCE_DIR}/../src/ssl/verify.c
+  COMMAND_EXPAND_LISTS)
+set_tests_properties(tls_refuses_ca_callback PROPERTIES
+  PASS_REGULAR_EXPRESSION "does not support MBEDTLS_X509_TRUSTED_CERTIFICATE_CALLBACK")

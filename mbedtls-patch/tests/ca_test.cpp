@@ -5,14 +5,12 @@
 
 #include "aketls/ca.h"
 #include "mbedtls/entropy.h"
-#include "support/identity.h"
+#include "support/trust.h"
 
 namespace tls_test
 {
 namespace
 {
-
-using Crl = Owned<mbedtls_x509_crl, mbedtls_x509_crl_init, mbedtls_x509_crl_free>;
 
 constexpr unsigned both_usages = MBEDTLS_X509_KU_KEY_CERT_SIGN | MBEDTLS_X509_KU_CRL_SIGN;
 

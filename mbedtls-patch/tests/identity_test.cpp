@@ -296,6 +296,23 @@ TEST(Unsigned, VouchesForNoOtherCertificate)
     EXPECT_EQ(verify(namesake->crt, cast().server->crt), MBEDTLS_X509_BADCERT_NOT_TRUSTED);
 }
 
+TEST(Unsigned, IsNotTrustedWithAnyByteChanged)
+{
+    const Bytes der = cast().server->der();
+    size_t parsed = 0;
+    // Every byte around the key, and a sample of the key.
+    for (size_t at = 0; at < der.size(); at += at < 200 || at + 400 > der.size() ? 1 : 101) {
+        Bytes changed = der;
+        changed[at] ^= 1;
+        Chain crt;
+        if (mbedtls_x509_crt_parse_der(crt, changed.data(), changed.size()) == 0) {
+            EXPECT_TRUE(verify(crt, cast().server->crt) & MBEDTLS_X509_BADCERT_NOT_TRUSTED) << at;
+            parsed++;
+        }
+    }
+    EXPECT_GT(parsed, 400U);
+}
+
 TEST(Unsigned, CannotBeACaOrHoldAClassicalKeyOrASignature)
 {
     auto ca = make_signed("CA", Algorithm::ake15, MBEDTLS_X509_KU_KEY_CERT_SIGN, cast().ca);

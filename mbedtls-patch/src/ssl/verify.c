@@ -6,6 +6,11 @@
 #include "hooks/x509.h"
 #include "x509/certificate.h"
 #include "x509/policy.h"
+#include "x509/reencode.h"
+
+#if defined(MBEDTLS_X509_TRUSTED_CERTIFICATE_CALLBACK)
+#error "aketls does not support MBEDTLS_X509_TRUSTED_CERTIFICATE_CALLBACK"
+#endif
 
 #define CRL_FAULTS                                                                                 \
     (MBEDTLS_X509_BADCRL_NOT_TRUSTED | MBEDTLS_X509_BADCRL_EXPIRED | MBEDTLS_X509_BADCRL_FUTURE |  \
@@ -73,30 +78,63 @@ static bool lacks_address(const mbedtls_x509_crt *leaf, const char *host)
     return len != 0;
 }
 
-static int check_denials(const aketls_policy *policy, const trust_path *path, uint32_t *flags)
+/* Anything but DER counts as a bad signature. That leaves a certificate two fingerprints at most,
+ * and denying either, be it from the CA's file or from a log, denies both. */
+static int check_other_forms(const aketls_policy *policy, mbedtls_x509_crt_verify_chain_item *step,
+                             const mbedtls_x509_crt *issuer, uint32_t *flags)
+{
+    unsigned char own[AKETLS_FINGERPRINT_SIZE], issued[2][AKETLS_FINGERPRINT_SIZE];
+    int ret = aketls_crt_fingerprints_as_issued(issued, step->crt, issuer);
+    if (ret != 0) {
+        return ret;
+    }
+    aketls_crt_get_fingerprint(step->crt, own);
+    if (memcmp(own, issued[0], sizeof own) != 0) {
+        step->flags |= MBEDTLS_X509_BADCERT_NOT_TRUSTED;
+    }
+    if (aketls_policy_denies_fingerprint(policy, issued[0]) ||
+        aketls_policy_denies_fingerprint(policy, issued[1])) {
+        *flags |= MBEDTLS_X509_BADCERT_REVOKED;
+    }
+    return 0;
+}
+
+static int check_denials(const aketls_policy *policy, trust_path *path, uint32_t *flags)
 {
     int ret = 0;
     for (unsigned i = 0; ret == 0 && i < path->len; i++) {
-        const bool is_signed_by_next =
-            i + 1 < path->len && !(path->items[i].flags & MBEDTLS_X509_BADCERT_NOT_TRUSTED);
-        ret = aketls_policy_check_denial(policy, path->items[i].crt,
-                                         is_signed_by_next ? path->items[i + 1].crt : NULL, flags);
+        mbedtls_x509_crt_verify_chain_item *step = &path->items[i];
+        if (aketls_policy_denies(policy, step->crt)) {
+            *flags |= MBEDTLS_X509_BADCERT_REVOKED;
+        }
+        if (i + 1 < path->len && !(step->flags & MBEDTLS_X509_BADCERT_NOT_TRUSTED)) {
+            ret = check_other_forms(policy, step, path->items[i + 1].crt, flags);
+        }
     }
     return ret;
 }
 
-/* A pinned peer must not escape a CRL by withholding the intermediate that signed it. Without that
- * key the CRL's signature is unchecked, which is safe: the CRL is our own, and can only refuse. */
-static bool is_on_a_crl(const mbedtls_x509_crt *leaf, const mbedtls_x509_crl *crl)
+static bool is_same_name(const mbedtls_x509_buf *one, const mbedtls_x509_buf *other)
 {
+    return one->len == other->len && memcmp(one->p, other->p, one->len) == 0;
+}
+
+/* Mbed TLS holds no CRL against the end of a path, so a revoked intermediate that is also listed as
+ * trusted would stay in. So would a revoked pin that withholds its intermediate. Without the
+ * issuer's key the CRL's signature is unchecked, which is safe: the CRL is our own, and can only
+ * refuse. */
+static void check_anchor(mbedtls_x509_crt_verify_chain_item *anchor, const mbedtls_x509_crl *crl)
+{
+    const mbedtls_x509_crt *crt = anchor->crt;
+    if ((anchor->flags & MBEDTLS_X509_BADCERT_NOT_TRUSTED) || aketls_crt_is_unsigned(crt)) {
+        return;
+    }
     for (; crl != NULL; crl = crl->next) {
-        if (crl->issuer_raw.len == leaf->issuer_raw.len &&
-            memcmp(crl->issuer_raw.p, leaf->issuer_raw.p, leaf->issuer_raw.len) == 0 &&
-            mbedtls_x509_crt_is_revoked(leaf, crl)) {
-            return true;
+        if (is_same_name(&crl->issuer_raw, &crt->issuer_raw) &&
+            mbedtls_x509_crt_is_revoked(crt, crl)) {
+            anchor->flags |= MBEDTLS_X509_BADCERT_REVOKED;
         }
     }
-    return false;
 }
 
 /* Cuts the path down to its leaf. Of the issuers, only what their CRLs say remains. */
@@ -107,13 +145,11 @@ static void trust_leaf(trust_path *path, const mbedtls_x509_crl *crls)
     for (unsigned i = 0; i < path->len; i++) {
         all |= path->items[i].flags;
     }
-    if (!aketls_crt_is_unsigned(leaf->crt) && is_on_a_crl(leaf->crt, crls)) {
-        all |= MBEDTLS_X509_BADCERT_REVOKED;
-    }
     const uint32_t crl_faults = all & MBEDTLS_X509_BADCERT_NOT_TRUSTED ? 0 : all & CRL_FAULTS;
     leaf->flags &= ~(uint32_t)(ISSUER_FAULTS | CRL_FAULTS);
     leaf->flags |= crl_faults | (all & MBEDTLS_X509_BADCERT_REVOKED);
     path->len = 1;
+    check_anchor(leaf, crls);
 }
 
 /* As Mbed TLS does it: from the top down, and the callback may change each certificate's flags. */
@@ -153,6 +189,10 @@ static int find_faults(const mbedtls_ssl_context *ssl, mbedtls_x509_crt *chain, 
     }
     if (lacks_address(chain, host)) {
         path.items[0].flags |= MBEDTLS_X509_BADCERT_CN_MISMATCH;
+    }
+    mbedtls_x509_crt_verify_chain_item *top = &path.items[path.len - 1];
+    if (!is_same_name(&top->crt->issuer_raw, &top->crt->subject_raw)) { /* a root has no revoker */
+        check_anchor(top, crls_of(ssl));
     }
     if (aketls_hook_crt_is_pinned(chain, trusted) || aketls_policy_trusts(policy, chain)) {
         trust_leaf(&path, crls_of(ssl));

@@ -6,7 +6,6 @@
 #include "mbedtls/platform.h"
 #include "x509/certificate.h"
 #include "x509/digest_map.h"
-#include "x509/reencode.h"
 
 #define MAX_NAME_LEN 253
 
@@ -129,21 +128,13 @@ bool aketls_policy_allows(const aketls_policy *policy, const mbedtls_x509_crt *l
     return false;
 }
 
-int aketls_policy_check_denial(const aketls_policy *policy, const mbedtls_x509_crt *crt,
-                               const mbedtls_x509_crt *issuer, uint32_t *flags)
+bool aketls_policy_denies(const aketls_policy *policy, const mbedtls_x509_crt *crt)
 {
-    if (policy == NULL || policy->denied.count == 0) {
-        return 0;
-    }
-    bool is_denied = has_certificate(&policy->denied, crt);
-    if (!is_denied && issuer != NULL) {
-        unsigned char issued[2][AKETLS_FINGERPRINT_SIZE];
-        int ret = aketls_crt_fingerprints_as_issued(issued, crt, issuer);
-        if (ret != 0) {
-            return ret;
-        }
-        is_denied = has(&policy->denied, issued[0]) || has(&policy->denied, issued[1]);
-    }
-    *flags |= is_denied ? MBEDTLS_X509_BADCERT_REVOKED : 0;
-    return 0;
+    return policy != NULL && policy->denied.count != 0 && has_certificate(&policy->denied, crt);
+}
+
+bool aketls_policy_denies_fingerprint(const aketls_policy *policy,
+                                      const unsigned char fingerprint[AKETLS_FINGERPRINT_SIZE])
+{
+    return policy != NULL && has(&policy->denied, fingerprint);
 }

@@ -17,10 +17,8 @@ static inline unsigned char aketls_ascii_lower(unsigned char c)
 bool aketls_policy_trusts_any(const aketls_policy *policy);
 bool aketls_policy_trusts(const aketls_policy *policy, const mbedtls_x509_crt *leaf);
 bool aketls_policy_allows(const aketls_policy *policy, const mbedtls_x509_crt *leaf);
-
-/* Adds MBEDTLS_X509_BADCERT_REVOKED to `*flags` if `crt` is denied. `issuer` is NULL if unknown. */
-AKETLS_MUST_USE int aketls_policy_check_denial(const aketls_policy *policy,
-                                               const mbedtls_x509_crt *crt,
-                                               const mbedtls_x509_crt *issuer, uint32_t *flags);
+bool aketls_policy_denies(const aketls_policy *policy, const mbedtls_x509_crt *crt);
+bool aketls_policy_denies_fingerprint(const aketls_policy *policy,
+                                      const unsigned char fingerprint[AKETLS_FINGERPRINT_SIZE]);
 
 #endif

@@ -8,8 +8,9 @@
 
 #include "aketls/tls.h"
 
-/* The fingerprints that `crt` can have had when `issuer` wrote it in DER. The two differ only for
- * ECDSA. `issuer` must have signed `crt`. */
+/* The fingerprints that `crt` can have had when `issuer` wrote it in DER. The first has the
+ * signature that `crt` has, and the second differs only for ECDSA. `issuer` must have signed `crt`.
+ */
 AKETLS_MUST_USE int aketls_crt_fingerprints_as_issued(unsigned char out[2][AKETLS_FINGERPRINT_SIZE],
                                                       const mbedtls_x509_crt *crt,
                                                       const mbedtls_x509_crt *issuer);
