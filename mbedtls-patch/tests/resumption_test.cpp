@@ -2,6 +2,7 @@
 #include "expect.h"
 #include "mbedtls/ssl_cache.h"
 #include "mbedtls/ssl_ticket.h"
+#include "support/trust.h"
 
 namespace tls_test
 {
@@ -120,6 +121,95 @@ TEST_F(Resumption, IsNotOfferedToAHostOfAnotherName)
     second.client.hostname = "other.test";
     expect_refusal(resuming(with_cache(second.pin())), second.client, "wrong_name",
                    "bad_certificate");
+}
+
+TEST_F(Resumption, NeedsTheNamesThatAFullHandshakeNeeds)
+{
+    Pair first, nameless, choosy;
+    connect_and_save(with_cache(first.pin()), ake15_suite);
+    nameless.client.hostname.reset();
+    expect_refusal(resuming(with_cache(nameless.pin())), nameless.client, "not_verifying",
+                   "internal_error");
+    choosy.server.hostname = "other.test";
+    expect_refusal(resuming(with_cache(choosy.pin())), choosy.server, "wrong_name",
+                   "bad_certificate");
+}
+
+TEST_F(Resumption, IsRefusedWithAnExpiredPeer)
+{
+    const auto server = make_ake15("server.test", {-9, -1});
+    const auto client = make_ake15("client.test", {-9, -1});
+    const auto overlook = [](void *, mbedtls_x509_crt *, int, uint32_t *flags) {
+        *flags &= ~uint32_t{MBEDTLS_X509_BADCERT_EXPIRED};
+        return 0;
+    };
+    const auto lenient = [&](Pair &pair) -> Pair & {
+        mbedtls_ssl_conf_verify(pair.client.conf, overlook, nullptr);
+        mbedtls_ssl_conf_verify(pair.server.conf, overlook, nullptr);
+        return with_cache(pair.pin(server, client));
+    };
+    Pair first;
+    connect_and_save(lenient(first), ake15_suite);
+    for (Endpoint Pair::*side : {&Pair::client, &Pair::server}) {
+        Pair second;
+        mbedtls_ssl_conf_verify((lenient(second).*side).conf, nullptr, nullptr);
+        expect_refusal(resuming(second), second.*side, "expired", "certificate_expired");
+    }
+}
+
+TEST_F(Resumption, ObeysAPolicyAndACrlThatCameLater)
+{
+    Authority ca("CA");
+    const auto server = ca.issue("server.test"), client = ca.issue();
+    Policy denying, allowing;
+    Crl crls;
+    for (const auto &identity : {server, client}) {
+        denying.deny(identity);
+        ca.revoke(crls, identity);
+    }
+    check(aketls_policy_allow_name(allowing, "other.test"));
+
+    Pair first, control;
+    connect_and_save(with_cache(first.pin(server, client)), ake15_suite);
+    for (Endpoint Pair::*side : {&Pair::client, &Pair::server}) {
+        Pair denied, unlisted, revoked;
+        for (Pair *pair : {&denied, &unlisted, &revoked}) {
+            with_cache(pair->pin(server, client));
+        }
+        aketls_ssl_conf_policy((denied.*side).conf, denying);
+        aketls_ssl_conf_policy((unlisted.*side).conf, allowing);
+        mbedtls_ssl_conf_ca_chain((revoked.*side).conf, (revoked.*side).trusted, crls);
+        expect_refusal(resuming(denied), denied.*side, "revoked", "certificate_revoked");
+        expect_refusal(resuming(unlisted), unlisted.*side, "name_not_allowed", "access_denied");
+        expect_refusal(resuming(revoked), revoked.*side, "revoked", "certificate_revoked");
+    }
+    expect_connects(resuming(with_cache(control.pin(server, client))));
+    EXPECT_TRUE(was_resumed(control));
+}
+
+// ake2048 and the weak sets share a suite, which is all that Mbed TLS compares.
+TEST_F(Resumption, ASessionOfAWeakSetDoesNotResumeUnderAnother)
+{
+    const auto server = unsigned_of("paper-1", "server.test");
+    const auto client = unsigned_of("paper-1", "client.test");
+    Pair first, second, third;
+    connect_and_save(with_cache(allow_weak_sets(first.pin(server, client))), ake15_suite);
+
+    second.pin().client.trust(server);
+    expect_connects(resuming(second));
+    EXPECT_EQ(second.client.sent[client_hello].at(34), 0); // no session ID
+
+    // The client offers its weak session and certificate, but names ake2048.
+    third.pin(server, client).server.own(cast().server);
+    aketls_ssl_conf_weak_sets(third.client.conf, AKETLS_WEAK_SETS_ALLOWED);
+    third.client.tamper[client_hello] = [](Bytes &hello) {
+        Bytes offer = get_extension(hello, client_hello, ake15_extension).value_or(Bytes{});
+        offer.at(1) = 1;
+        set_extension(hello, client_hello, ake15_extension, offer);
+    };
+    EXPECT_FALSE(resuming(with_cache(third)).handshake());
+    EXPECT_EQ(third.server.sent.count(server_hello), 1U);
+    EXPECT_FALSE(was_resumed(third));
 }
 
 TEST_F(Resumption, NeedsTheExtendedMasterSecret)
