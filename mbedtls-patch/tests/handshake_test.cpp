@@ -132,6 +132,17 @@ TEST(Handshake, ServerPrefersTheIdentityThatTheClientKnows)
     EXPECT_EQ(peer_der(pair.client), cast().server->der());
 }
 
+TEST(Handshake, ServerPassesOverAnIdentityThatIsOutOfDate)
+{
+    for (Validity validity : {Validity{-9, -1}, Validity{1, 9}}) {
+        Pair pair;
+        const auto lapsed = make_ake15("server.test", validity);
+        pair.server.own(lapsed);
+        pair.client.trust(lapsed);
+        expect_connects(pair.pin());
+    }
+}
+
 TEST(Handshake, SurvivesShortAndBlockedIo)
 {
     auto server = signed_ake15("server.test"), client = signed_ake15("client.test");

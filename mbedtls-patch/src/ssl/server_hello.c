@@ -62,24 +62,30 @@ static aketls_cause unfit_identity(const mbedtls_ssl_context *ssl,
     return aketls_obstacle(ssl, identity);
 }
 
-/* The first fit identity that the client knows, or else the first fit one, or else NULL. */
+/* Being in date outranks being known, so that the new identity takes over when the old expires. */
+static int rank_of(const mbedtls_x509_crt *crt, const client_offer *offer)
+{
+    const bool is_in_date = !mbedtls_x509_time_is_past(&crt->valid_to) &&
+                            !mbedtls_x509_time_is_future(&crt->valid_from);
+    return 2 * is_in_date + client_knows(offer, crt);
+}
+
+/* The first fit identity of the highest rank, or NULL. */
 static mbedtls_ssl_key_cert *pick_identity(const mbedtls_ssl_context *ssl,
                                            const mbedtls_ssl_ciphersuite_t *suite,
                                            const client_offer *offer, aketls_cause *refusal)
 {
-    mbedtls_ssl_key_cert *first_fit = NULL;
+    mbedtls_ssl_key_cert *best = NULL;
     for (mbedtls_ssl_key_cert *identity = first_of_kind(aketls_identities(ssl), offer);
          identity != NULL; identity = first_of_kind(identity->next, offer)) {
         aketls_cause cause = unfit_identity(ssl, identity, suite);
         if (cause != AKETLS_CAUSE_NONE) {
             *refusal = cause;
-        } else if (client_knows(offer, identity->cert)) {
-            return identity;
-        } else if (first_fit == NULL) {
-            first_fit = identity;
+        } else if (best == NULL || rank_of(identity->cert, offer) > rank_of(best->cert, offer)) {
+            best = identity;
         }
     }
-    return first_fit;
+    return best;
 }
 
 int aketls_hook_server_match(mbedtls_ssl_context *ssl, const mbedtls_ssl_ciphersuite_t *suite,
