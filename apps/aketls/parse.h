@@ -11,7 +11,7 @@ Key parse_key(const Entry &entry);
 // Appends to `list`, and returns the new link.
 const mbedtls_x509_crl &parse_crl(const Crl &list, const Entry &entry);
 
-// Extends a chain. It remembers the last link, so that a long bundle loads in linear time.
+// Extends a chain. It remembers the last link, which the parser does not return.
 class ChainBuilder
 {
 public:

@@ -6,6 +6,7 @@
 #include "common/error.h"
 #include "common/text.h"
 
+#include <aketls/ca.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -77,6 +78,19 @@ private:
     bool is_list_, has_certificate_ = false;
     std::optional<Fingerprint> first_;
 };
+
+// ca sign writes the intermediates behind a leaf, so the file that looks like a pin also holds CAs.
+void warn_of_intermediate(const mbedtls_x509_crt &previous, const mbedtls_x509_crt &authority,
+                          const std::string &where)
+{
+    if (mbedtls_x509_crt_get_ca_istrue(&previous) != 1 &&
+        aketls_crt_is_signed_by(&previous, &authority) != 0 &&
+        aketls_crt_is_signed_by(&authority, &authority) == 0) {
+        log_line(fmt::format("aketls: warning: {}: trusting every peer of the CA {}; to pin {} "
+                             "alone, keep only its own certificate",
+                             where, quote(to_string(authority.subject)), quote(name_of(previous))));
+    }
+}
 
 class TrustBuilder
 {
@@ -162,6 +176,7 @@ private:
     {
         InputFile file(path, max_bundle_bytes);
         bool has_peer = false;
+        previous_ = nullptr;
         for_each_entry(file, [&](const Entry &entry) {
             refuse_crl(entry);
             if (entry.kind == EntryKind::key) {
@@ -190,15 +205,20 @@ private:
         const mbedtls_x509_crt &certificate = chain_.add(entry);
         if (mbedtls_x509_crt_get_ca_istrue(&certificate) == 1) {
             authorities_.push_back(&certificate);
+            if (previous_ != nullptr) {
+                warn_of_intermediate(*previous_, certificate, entry.where);
+            }
         } else {
             require_ake15(certificate.pk, entry.where);
         }
+        previous_ = &certificate;
         return digest_of(certificate);
     }
 
     Trust trust_;
     ChainBuilder chain_{trust_.certificates};
     std::vector<const mbedtls_x509_crt *> authorities_;
+    const mbedtls_x509_crt *previous_ = nullptr; // in the file that is being read
 };
 
 } // namespace

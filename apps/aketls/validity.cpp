@@ -4,10 +4,10 @@
 #include "common/error.h"
 #include "common/text.h"
 
+#include <aketls/ca.h>
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <ctime>
 
 namespace app
@@ -46,20 +46,6 @@ void require_between(const mbedtls_x509_time &start, const mbedtls_x509_time &en
     }
 }
 
-// Mbed TLS checks a CRL only as part of a chain, and has no accessor for its signature.
-bool is_signed_by(const mbedtls_x509_crl &crl, const mbedtls_x509_crt &authority)
-{
-    const mbedtls_md_type_t hash = crl.MBEDTLS_PRIVATE(sig_md);
-    const mbedtls_x509_buf &signature = crl.MBEDTLS_PRIVATE(sig);
-    const mbedtls_md_info_t *info = mbedtls_md_info_from_type(hash);
-    std::array<unsigned char, MBEDTLS_MD_MAX_SIZE> digest{};
-    return mbedtls_md(info, crl.tbs.p, crl.tbs.len, digest.data()) == 0 &&
-           mbedtls_pk_verify_ext(crl.MBEDTLS_PRIVATE(sig_pk), crl.MBEDTLS_PRIVATE(sig_opts),
-                                 const_cast<mbedtls_pk_context *>(&authority.pk), hash,
-                                 digest.data(), mbedtls_md_get_size(info), signature.p,
-                                 signature.len) == 0;
-}
-
 bool may_have_intermediates(const mbedtls_x509_crt *authority)
 {
     return authority->MBEDTLS_PRIVATE(max_pathlen) != 1; // one more than the certificate says
@@ -89,7 +75,7 @@ void require_usable(const mbedtls_x509_crl &crl,
         if (to_string(authority->subject) != issuer) {
             continue;
         }
-        if (!is_signed_by(crl, *authority)) {
+        if (aketls_crl_is_signed_by(&crl, authority) == 0) {
             throw Error(fmt::format("{}: bad signature; the CRL is damaged, or is not from the "
                                     "trusted CA {} with fingerprint {}",
                                     where, quote(issuer), fingerprint_of(*authority)));
@@ -108,7 +94,8 @@ void require_usable(const mbedtls_x509_crl &crl,
         throw Error(problem + "; add that CA to --trust, or revoke with --deny");
     }
     log_line("aketls: warning: " + problem +
-             "; it counts only for peers that send an intermediate of that name");
+             "; it counts only for what you trust directly, and for peers that send an "
+             "intermediate of that name");
 }
 
 } // namespace app

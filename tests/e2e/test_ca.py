@@ -185,6 +185,28 @@ def test_hybrid_peers_meet_through_intermediates(tmp_path, root, start_server, a
     assert_serves(server.address, identity=client, trust=[root.crt])
 
 
+def test_pinning_a_file_with_an_intermediate_gives_a_warning(tmp_path, root, alice, start_server):
+    branch = init(tmp_path / "branch", *using(root), name="Branch")
+    issued = sign(branch, alice, tmp_path / "a.crt")
+    warning = f'{issued.crt}, entry 2: trusting every peer of the CA "CN=Branch"; to pin "alice"'
+    assert warning in start_server(trust=[issued.crt]).seen[0]
+
+    bundle = tmp_path / "bundle"
+    bundle.write_text(sign(root, alice, tmp_path / "b.crt").crt.read_text() + root.crt.read_text())
+    assert "warning" not in "".join(start_server(trust=[bundle, branch.crt]).seen)
+
+
+def test_own_crl_revokes_an_intermediate_that_is_also_trusted(
+    tmp_path, root, alice, start_server, assert_serves, talk
+):
+    branch, crl = init(tmp_path / "branch", *using(root), name="Branch"), tmp_path / "root.crl"
+    assert revoke(root, crl, branch).returncode == 0
+    server = start_server("--crl", crl, trust=[root.crt, branch.crt])
+    result = talk(server.address, identity=sign(branch, alice, tmp_path / "a.crt"))
+    assert result.returncode == 1 and "certificate_revoked" in result.stderr
+    assert_serves(server.address, identity=sign(root, alice, tmp_path / "b.crt"))
+
+
 def test_renewal_keeps_the_key_and_prints_every_name(tmp_path, root):
     names = ["--name", "::1", "--name", "*.b.test"]
     request = Identity.make("a.test", tmp_path / "a", "--set", "ake4096", *names)
