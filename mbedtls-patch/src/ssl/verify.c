@@ -182,6 +182,9 @@ static int find_faults(const mbedtls_ssl_context *ssl, mbedtls_x509_crt *chain, 
     if (ret != 0 && ret != MBEDTLS_ERR_X509_CERT_VERIFY_FAILED) {
         return ret;
     }
+    if (path.len == 0) {
+        return MBEDTLS_ERR_X509_FATAL_ERROR;
+    }
     *flags = 0;
     ret = check_denials(policy, &path, flags);
     if (ret != 0) {

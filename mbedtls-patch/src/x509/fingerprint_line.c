@@ -29,17 +29,18 @@ static bool take_blanks(reader *in)
 
 static bool read_hex_byte(reader *in, unsigned char *byte)
 {
-    static const char digits[16] = "0123456789abcdef";
     *byte = 0;
     for (int i = 0; i < 2; i++) {
         size_t next;
-        const char *digit = read_uint(in, 1, &next)
-                                ? memchr(digits, aketls_ascii_lower((unsigned char)next), 16)
-                                : NULL;
-        if (digit == NULL) {
+        if (!read_uint(in, 1, &next)) {
             return false;
         }
-        *byte = (unsigned char)(*byte << 4 | (digit - digits));
+        const unsigned char c = aketls_ascii_lower((unsigned char)next);
+        const bool is_decimal = c >= '0' && c <= '9';
+        if (!is_decimal && (c < 'a' || c > 'f')) {
+            return false;
+        }
+        *byte = (unsigned char)(*byte << 4 | (is_decimal ? c - '0' : c - 'a' + 10));
     }
     return true;
 }
