@@ -13,21 +13,8 @@ matches() {
     [[ -f $1 && $(cmake -E sha256sum "$1") == "$sha256 "* ]]
 }
 
-# A private source list leaves the system's own alone. The pinned hash, not the archive's
-# signature, is what vouches for the file: an older Debian lacks the key that signs unstable.
 from_debian() {
-    command -v apt-get >/dev/null || return
-    local mirror
-    # shellcheck disable=SC2016 # $(REPO_URI) is apt's own placeholder.
-    mirror=$(apt-get indextargets --no-release-info --format '$(REPO_URI)' |
-        grep -m 1 '/debian/$') || [[ -n $mirror ]] || return
-    mkdir -p "$scratch"/{lists/partial,cache,parts}
-    echo "deb-src [trusted=yes] $mirror sid main" >"$scratch/sources.list"
-    local apt=(apt-get -qq -o "Dir::Etc::sourcelist=$scratch/sources.list"
-        -o "Dir::Etc::sourceparts=$scratch/parts" -o "Dir::State::lists=$scratch/lists"
-        -o "Dir::Cache=$scratch/cache")
-    "${apt[@]}" update &&
-        (cd "$scratch" && "${apt[@]}" source --tar-only --download-only mbedtls) &&
+    "$(dirname "$0")/debian-source.sh" "$scratch" sid mbedtls &&
         mv "$scratch/mbedtls_$version.orig.tar.bz2" "$scratch/tarball"
 }
 
