@@ -3,6 +3,7 @@
 
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
+include(cmake/DropIn.cmake)
 
 function(aketls_install)
   # Options and a missing MPFR leave some of these out.
@@ -16,7 +17,9 @@ function(aketls_install)
   get_target_property(upstream_headers aketls_tls AKETLS_UPSTREAM_INCLUDE_DIR)
   install(DIRECTORY ${upstream_headers}/ mbedtls-patch/include/aketls/ ake/include/
           DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/aketls FILES_MATCHING PATTERN *.h)
-  install(FILES LICENSE TYPE DOC)
+  install(FILES LICENSE README.md TYPE DOC)
+  install(DIRECTORY docs TYPE DOC)
+  install(DIRECTORY apps/examples DESTINATION ${CMAKE_INSTALL_DOCDIR}/apps)
   install(FILES ${upstream_headers}/../LICENSE TYPE DOC RENAME LICENSE.mbedtls)
 
   set(pc_names aketls)
@@ -33,6 +36,7 @@ function(aketls_install)
     set(tls_pc_requires "mpfr gmp")
     set(tls_pc_libs -lm)
     set(tls_targets aketls::mpfr m)
+    set(tls_link_flags "-lmpfr -lgmp -lm")
   endif()
   list(APPEND tls_targets Threads::Threads)
   if(AKETLS_SANITIZE)
@@ -49,6 +53,8 @@ function(aketls_install)
     configure_file(cmake/${name}.pc.in ${staging}/${name}.pc @ONLY)
     install(FILES ${staging}/${name}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
   endforeach()
+
+  aketls_install_drop_in("${tls_link_flags}")
 
   set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/aketls)
   configure_package_config_file(cmake/aketlsConfig.cmake.in ${staging}/aketlsConfig.cmake

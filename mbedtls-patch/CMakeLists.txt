@@ -64,9 +64,14 @@ add_library(aketls::tls ALIAS aketls_tls)
 set_target_properties(aketls_tls PROPERTIES
   OUTPUT_NAME aketls
   EXPORT_NAME tls
+  AKETLS_UPSTREAM_VERSION ${AKETLS_MBEDTLS_VERSION}
   # Holds mbedtls/, psa/ and everest/, which are installed together.
   AKETLS_UPSTREAM_INCLUDE_DIR ${upstream}/include)
 target_include_directories(aketls_tls PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+if(NOT PROJECT_IS_TOP_LEVEL)
+  # As after an installation. Our own targets ask for these headers when they need them.
+  target_include_directories(aketls_tls INTERFACE ${PROJECT_SOURCE_DIR}/ake/include)
+endif()
 target_include_directories(aketls_tls SYSTEM PUBLIC $<BUILD_INTERFACE:${upstream}/include>)
 target_link_libraries(aketls_tls PUBLIC Threads::Threads)
 if(AKETLS_PAPER_SETS)

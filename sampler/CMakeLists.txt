@@ -45,10 +45,12 @@ target_include_directories(aketls_gauss PUBLIC include)
 target_link_libraries(aketls_gauss PUBLIC aketls::mpfr m Threads::Threads)
 
 # Statistical tests of samples, for aketls-lab and for our own tests.
-add_library(aketls_statistics STATIC EXCLUDE_FROM_ALL
-  statistics/examination.cpp statistics/statistics.cpp)
-aketls_own_code(aketls_statistics)
-target_include_directories(aketls_statistics PUBLIC statistics)
+if(AKETLS_BUILD_PROGRAMS OR AKETLS_BUILD_TESTS)
+  add_library(aketls_statistics STATIC EXCLUDE_FROM_ALL
+    statistics/examination.cpp statistics/statistics.cpp)
+  aketls_own_code(aketls_statistics)
+  target_include_directories(aketls_statistics PUBLIC statistics)
+endif()
 
 if(AKETLS_BUILD_TESTS)
   add_subdirectory(tests)

@@ -1,25 +1,14 @@
 """Installs aketls, moves it, and builds and runs the C examples against it outside the checkout."""
 
-import os
 import re
-import shlex
 import shutil
 import subprocess
-from pathlib import Path
 
 import pytest
+from outside import HIDE_MPFR, compiler_flags, example_server, must
+from programs import BUILD, FULL, SOURCE, SUITE
 
-SOURCE = Path(__file__).resolve().parents[2]
-BUILD = Path(os.environ.get("AKETLS_BUILD_DIR", SOURCE / "build")).resolve()
-SUITE = "TLS-AKE15-WITH-AES-128-GCM-SHA256"
 ROLES = ("client", "server")
-HIDE_MPFR = ("-DAKETLS_MPFR_LIBRARY=OFF", "-DAKETLS_GMP_LIBRARY=OFF")
-
-
-def must(*argv, timeout=120, **options):
-    result = subprocess.run(argv, capture_output=True, text=True, timeout=timeout, **options)
-    assert result.returncode == 0, result.stdout + result.stderr
-    return result
 
 
 @pytest.fixture(scope="module")
@@ -27,11 +16,6 @@ def prefix(tmp_path_factory):
     root = tmp_path_factory.mktemp("install")
     must("cmake", "--install", BUILD, "--prefix", root / "first")
     return (root / "first").rename(root / "moved")
-
-
-def compiler_flags(prefix, package="aketls"):
-    environment = {**os.environ, "PKG_CONFIG_PATH": str(next(prefix.rglob("pkgconfig")))}
-    return shlex.split(must("pkg-config", "--cflags", "--libs", package, env=environment).stdout)
 
 
 def build_with_pkg_config(prefix, folder):
@@ -59,15 +43,8 @@ def examples(request, prefix, tmp_path_factory):
 
 @pytest.fixture
 def port(examples):
-    """That of an example server, which must end in success."""
-    argv = [examples / "example-server", "0", "server.key", "server.crt", "client.crt"]
-    with subprocess.Popen(argv, cwd=examples, stderr=subprocess.PIPE, text=True) as server:
-        try:
-            yield re.fullmatch(r"listening on 127.0.0.1:(\d+)\n", server.stderr.readline())[1]
-            assert server.wait(timeout=30) == 0
-            assert f"CN=client with {SUITE}" in server.stderr.read()
-        finally:
-            server.kill()
+    with example_server(examples) as port:
+        yield port
 
 
 def test_examples_complete_a_handshake(examples, port):
@@ -122,7 +99,7 @@ def test_package_says_that_the_paper_sets_need_mpfr(prefix, tmp_path):
 @pytest.fixture(scope="module")
 def lean_prefix(tmp_path_factory):
     """A build without the paper's sets, which neither finds MPFR and GMP nor can include them."""
-    if os.environ.get("AKETLS_FULL") != "1":
+    if not FULL:
         pytest.skip("builds everything again; set AKETLS_FULL=1")
     root = tmp_path_factory.mktemp("lean")
     (root / "include").mkdir()
@@ -145,6 +122,7 @@ def test_lean_library_needs_no_mpfr(lean_prefix, tmp_path):
 
     folder = shutil.copytree(SOURCE / "apps/examples", tmp_path / "examples")
     must("cc", "client.c", *flags, cwd=folder)
+    assert "mpfr" not in next(lean_prefix.rglob("libmbedtls.a")).read_text()
     must("cmake", "-G", "Ninja", ".", f"-DCMAKE_PREFIX_PATH={lean_prefix}", *HIDE_MPFR, cwd=folder)
     must("cmake", "--build", ".", cwd=folder)
     assert {path.name for path in folder.glob("example-*")} == {"example-client", "example-server"}
@@ -167,7 +145,7 @@ def test_lean_tool_says_why_it_lacks_a_paper_set(prefix, lean_prefix, tmp_path, 
 def test_only_public_headers_are_installed(prefix):
     assert [path.name for path in (prefix / "include").iterdir()] == ["aketls"]
     installed = {path.name for path in (prefix / "include/aketls").iterdir()}
-    assert installed == {"ake", "everest", "gauss", "mbedtls", "psa", "tls.h"}
+    assert installed == {"ake", "everest", "gauss", "mbedtls", "psa", "ca.h", "tls.h", "trust.h"}
     assert [path.name for path in (prefix / "include/aketls/gauss").iterdir()] == ["gauss.h"]
 
 
@@ -183,9 +161,28 @@ def test_own_headers_compile_and_link(prefix, tmp_path):
 
 def test_package_files_name_no_path_of_the_build(prefix):
     files = [*prefix.rglob("*.pc"), *prefix.rglob("*.cmake")]
-    assert len(files) == 5
+    assert len(files) == 8
     for file in files:
         assert str(SOURCE) not in file.read_text() and str(BUILD) not in file.read_text()
+
+
+def test_drop_in_prefix_passes_for_mbed_tls(prefix, tmp_path):
+    (tmp_path / "CMakeLists.txt").write_text(
+        "cmake_minimum_required(VERSION 3.16)\nproject(unchanged C)\n"
+        "find_path(headers mbedtls/ssl.h)\ninclude_directories(${headers})\n"
+        "foreach(name mbedtls mbedx509 mbedcrypto)\n"
+        "  find_library(${name}_file ${name})\n  link_libraries(${${name}_file})\nendforeach()\n"
+        "add_executable(suite suite.c)\n"
+    )
+    (tmp_path / "suite.c").write_text(
+        "#include <mbedtls/ssl.h>\n#include <stdio.h>\n"
+        "int main(void) {\n"
+        "    puts(mbedtls_ssl_get_ciphersuite_name(MBEDTLS_TLS_AKE15_WITH_AES_128_GCM_SHA256));\n"
+        "    return mbedtls_pk_info_from_type(MBEDTLS_PK_AKE15) == NULL;\n"
+        "}\n"
+    )
+    build_with_find_package(next(prefix.glob("lib*/aketls")), tmp_path)
+    assert must(tmp_path / "suite").stdout == f"{SUITE}\n"
 
 
 def test_lab_runs(prefix):
