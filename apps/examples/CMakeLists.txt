@@ -1,12 +1,4 @@
-# A project of its own. Against an installed aketls, build it with
-#
-#     cmake -S . -B build -DCMAKE_PREFIX_PATH=PREFIX && cmake --build build
-#
-# or without CMake:
-#
-#     export PKG_CONFIG_PATH=PREFIX/lib/pkgconfig
-#     cc client.c $(pkg-config --cflags --libs aketls) -o example-client
-#     cc gauss.c $(pkg-config --cflags --libs aketls-gauss) -o example-gauss
+# A project of its own, or part of one that defines aketls::tls. docs/api.md shows how to build it.
 
 cmake_minimum_required(VERSION 3.16)
 if(NOT TARGET aketls::tls)

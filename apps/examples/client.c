@@ -27,10 +27,9 @@ int main(int argc, char **argv)
         return 2;
     }
     bool success = endpoint_setup(&e, MBEDTLS_SSL_IS_CLIENT, argv[2], argv[3], argv[4]) &&
-                   ok(mbedtls_ssl_set_hostname(&e.ssl, argv[5]), argv[5]) &&
                    ok(mbedtls_net_connect(&e.socket, LOOPBACK, argv[1], MBEDTLS_NET_PROTO_TCP),
                       "connecting") &&
-                   endpoint_handshake(&e) && exchange(&e, argv[6]);
+                   endpoint_handshake(&e, argv[5]) && exchange(&e, argv[6]);
     endpoint_free(&e);
     return success ? 0 : 1;
 }

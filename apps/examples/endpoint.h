@@ -71,19 +71,18 @@ static bool endpoint_setup(endpoint *e, int role, const char *key_file, const ch
     /* A server must ask for this too: the suite has no anonymous client. */
     mbedtls_ssl_conf_authmode(&e->config, MBEDTLS_SSL_VERIFY_REQUIRED);
 
-    if (!ok(mbedtls_ssl_conf_own_cert(&e->config, &e->certificate, &e->key), cert_file) ||
-        !ok(mbedtls_ssl_setup(&e->ssl, &e->config), "configuring")) {
-        return false;
-    }
-    mbedtls_ssl_set_bio(&e->ssl, &e->socket, mbedtls_net_send, NULL, mbedtls_net_recv_timeout);
-    return true;
+    return ok(mbedtls_ssl_conf_own_cert(&e->config, &e->certificate, &e->key), cert_file);
 }
 
-static bool endpoint_handshake(endpoint *e)
+/* `e->socket` is connected, and `e->config` may no longer change. A server passes no name. */
+static bool endpoint_handshake(endpoint *e, const char *server_name)
 {
     char peer[300];
 
-    if (!ok(mbedtls_ssl_handshake(&e->ssl), "handshake")) {
+    mbedtls_ssl_set_bio(&e->ssl, &e->socket, mbedtls_net_send, NULL, mbedtls_net_recv_timeout);
+    if (!ok(mbedtls_ssl_setup(&e->ssl, &e->config), "configuring") ||
+        (server_name && !ok(mbedtls_ssl_set_hostname(&e->ssl, server_name), server_name)) ||
+        !ok(mbedtls_ssl_handshake(&e->ssl), "handshake")) {
         return false;
     }
     if (mbedtls_x509_dn_gets(peer, sizeof peer, &mbedtls_ssl_get_peer_cert(&e->ssl)->subject) < 0) {

@@ -52,7 +52,7 @@ int main(int argc, char **argv)
         return 2;
     }
     bool success = endpoint_setup(&e, MBEDTLS_SSL_IS_SERVER, argv[2], argv[3], argv[4]) &&
-                   accept_one(&e, argv[1]) && endpoint_handshake(&e) && echo(&e);
+                   accept_one(&e, argv[1]) && endpoint_handshake(&e, NULL) && echo(&e);
     endpoint_free(&e);
     return success ? 0 : 1;
 }
