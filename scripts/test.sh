@@ -23,7 +23,7 @@ run_ctest() {
 }
 
 scripts/build.sh all tests
-need_packages iproute2 openssl valgrind
+need_packages file git groff-base iproute2 openssl strace systemd valgrind
 need_python_tools
 
 step "Unit tests"
@@ -47,4 +47,7 @@ AKETLS_BIN_DIR=$PWD/build-sanitize/bin AKETLS_BUILD_DIR=$PWD/build-sanitize \
 if [[ -n ${AKETLS_FULL-} ]]; then
     step "Mbed TLS's own GCM suite"
     scripts/upstream-suite.sh gcm
+
+    step "curl and lighttpd, rebuilt"
+    scripts/drop-in.sh
 fi
