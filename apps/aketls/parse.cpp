@@ -18,8 +18,12 @@ void check_parsed(int code, const Entry &entry, const char *kind)
     constexpr int module_bits = 0x7f80; // the rest is detail from a lower module
     const int cause = -(-code & module_bits);
     if (cause == MBEDTLS_ERR_PK_UNKNOWN_AKE15_SET) {
-        throw Error(fmt::format("{}: the {} is of an unknown parameter set; use a newer aketls{}",
+        throw Error(fmt::format("{}: the {} is of an unknown parameter set or format version; "
+                                "use a newer aketls{}",
                                 entry.where, kind, note_on_omitted_sets()));
+    }
+    if (cause == MBEDTLS_ERR_PK_KEY_INVALID_VERSION || cause == MBEDTLS_ERR_X509_UNKNOWN_VERSION) {
+        throw Error(fmt::format("{}: the {} is of an unknown format version", entry.where, kind));
     }
     if (cause == MBEDTLS_ERR_PK_UNKNOWN_PK_ALG || cause == MBEDTLS_ERR_X509_UNKNOWN_SIG_ALG) {
         throw Error(fmt::format("{}: the {} uses an unsupported algorithm; identities are AKE15, "
