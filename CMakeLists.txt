@@ -31,6 +31,7 @@ if(AKETLS_BUILD_PROGRAMS)
   add_subdirectory(apps)
 endif()
 if(AKETLS_BUILD_TESTS)
+  add_subdirectory(tests/compat)
   add_subdirectory(tests/ct)
 endif()
 
