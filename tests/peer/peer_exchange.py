@@ -29,14 +29,15 @@ def digest(ring, packed):
 
 class Stream:
     def __init__(self, seed):
-        self._cipher = Cipher(algorithms.ChaCha20(seed[:32], seed[32:] or bytes(16)), None)
-        self._bytes = self._cipher.encryptor()
+        chacha20 = algorithms.ChaCha20(seed[:32], seed[32:] or bytes(16))
+        self._bytes = Cipher(chacha20, None).encryptor()
 
     def read(self, count):
         return self._bytes.update(bytes(count))
 
     def integers(self, count, size):
-        return [int.from_bytes(self.read(size), "little") for _ in range(count)]
+        data = self.read(count * size)
+        return [int.from_bytes(data[i : i + size], "little") for i in range(0, len(data), size)]
 
 
 @functools.cache

@@ -54,11 +54,11 @@ def expect_leaf(channel, trusted, known):
 class KeyExchange:
     """The bodies of the two key-exchange messages, and then `premaster`."""
 
-    def __init__(self, own, server, client, session):
+    def __init__(self, own, server, client, session, random=os.urandom):
         self._own, self._server, self._client, self._session = own, server, client, session
         self._lattice = Exchange(own.key, server.fingerprint, client.fingerprint, session)
-        self._noise = Noise(own.key.ring, os.urandom(32))
-        self._fresh = X25519PrivateKey.generate()
+        self._noise = Noise(own.key.ring, random(32))
+        self._fresh = X25519PrivateKey.from_private_bytes(random(32))
         self._point = self._fresh.public_key().public_bytes_raw() if own.x25519 else b""
 
     def offer(self):

@@ -3,7 +3,6 @@
 import base64
 import hashlib
 import os
-import re
 from dataclasses import dataclass
 
 from cryptography.hazmat.primitives.asymmetric.x25519 import X25519PrivateKey
@@ -40,9 +39,8 @@ def contents(data):
 
 
 def read_pem(path):
-    return [
-        base64.b64decode(text) for text in re.findall(r"-----\n([^-]+)-----END", path.read_text())
-    ]
+    """The first entry."""
+    return base64.b64decode(path.read_text().split("-----")[2])
 
 
 def write_pem(path, label, data):
@@ -78,7 +76,7 @@ class Certificate:
 
     @classmethod
     def load(cls, path):
-        return cls(read_pem(path)[0])
+        return cls(read_pem(path))
 
     @classmethod
     def unsigned(cls, name, set_id, public):
@@ -121,7 +119,7 @@ class Credentials:
     @classmethod
     def load(cls, key_path, certificate_path):
         """Does not compare the two, so that a test can pair them wrongly."""
-        version, key_algorithm, secret = contents(contents(read_pem(key_path)[0])[0])
+        version, key_algorithm, secret = contents(contents(read_pem(key_path))[0])
         require(version == b"\0", "unknown version")
         set_id, ring = read_algorithm(key_algorithm)
         lattice, scalar = secret[: 2 * ring.n], secret[2 * ring.n :]

@@ -122,15 +122,18 @@ class Channel:
                 self._opener = protection
                 require(self.expect(FINISHED) == verify_data, "Finished is wrong")
 
-    def write_and_close(self, data):
+    def write(self, data):
         self._send(APPLICATION_DATA, data)
+
+    def write_and_close(self, data):
+        self.write(data)
         self._send(ALERT, CLOSE_NOTIFY)
 
+    def read(self):
+        return self._receive(APPLICATION_DATA)
+
     def read_until_closed(self):
-        data = b""
-        while (record := self._receive(APPLICATION_DATA)) is not None:
-            data += record
-        return data
+        return b"".join(iter(self.read, None))
 
     def _transcript_hash(self):
         return hashlib.new(self._hash, self._transcript).digest()

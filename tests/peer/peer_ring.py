@@ -1,5 +1,7 @@
 """The sets, the ring and the encodings of docs/exchange.md. A polynomial is a list of integers."""
 
+import itertools
+import operator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -42,6 +44,10 @@ class Set:
     def packed_bytes(self):
         return self.n * self.b // 8
 
+    @property
+    def _counts(self):
+        return [2**step for step in range(self.n.bit_length() - 1)]
+
     @cached_property
     def _roots(self):
         """ψ^rev(i), for each i."""
@@ -52,27 +58,25 @@ class Set:
     def _inverse_roots(self):
         return [pow(root, -1, self.q) for root in self._roots]
 
-    def ntt(self, v, node=1):
-        """Splits a remainder modulo X^m − root² into those modulo X^(m/2) ∓ root."""
-        if len(v) == 1:
-            return v
-        half, root, q = len(v) // 2, self._roots[node], self.q
-        pairs = [(low, high * root) for low, high in zip(v[:half], v[half:], strict=True)]
-        first, second = [(x + y) % q for x, y in pairs], [(x - y) % q for x, y in pairs]
-        return self.ntt(first, 2 * node) + self.ntt(second, 2 * node + 1)
+    def ntt(self, v):
+        """Each pass splits `count` interleaved remainders, modulo X^2m − root², into twice as many
+        modulo X^m ∓ root."""
+        half, q = self.n // 2, self.q
+        for count in self._counts:
+            low, roots = v[:half], itertools.cycle(self._roots[count : 2 * count])
+            high = [y * root % q for y, root in zip(v[half:], roots, strict=False)]
+            v = [0] * self.n
+            v[0::2], v[1::2] = map(operator.add, low, high), map(operator.sub, low, high)
+        return [x % q for x in v]
 
-    def coefficients(self, values):
+    def coefficients(self, v):
         """The centred coefficients of the polynomial that has these NTT values."""
-
-        def join(v, node):
-            if len(v) == 1:
-                return v
-            half, root = len(v) // 2, self._inverse_roots[node]
-            pairs = list(zip(join(v[:half], 2 * node), join(v[half:], 2 * node + 1), strict=True))
-            return [x + y for x, y in pairs] + [(x - y) * root % self.q for x, y in pairs]
-
-        scale = pow(self.n, -1, self.q)
-        return [self.cen(v * scale) for v in join(values, 1)]
+        q, scale = self.q, pow(self.n, -1, self.q)
+        for count in reversed(self._counts):
+            roots = itertools.cycle(self._inverse_roots[count : 2 * count])
+            high = [(x - y) * root % q for x, y, root in zip(v[0::2], v[1::2], roots, strict=False)]
+            v = [*map(operator.add, v[0::2], v[1::2]), *high]
+        return [self.cen(x * scale) for x in v]
 
     def cen(self, v):
         return (v + self.q // 2) % self.q - self.q // 2

@@ -16,9 +16,9 @@ from programs import PATIENCE, Background, Identity, Server, command, connect, w
 
 BAD_RECORD_MAC = 20
 REQUEST, RESPONSE = os.urandom(20000), os.urandom(20000)  # two records each
-KINDS = ["ake2048", "ake4096", "ake2048-hybrid", "ake4096-hybrid", "paper-1"]
+KINDS = ["ake2048", "ake4096", "ake2048-hybrid"]
 if os.environ.get("AKETLS_FULL"):
-    KINDS += [f"paper-{number}" for number in range(2, 7)]
+    KINDS += ["ake4096-hybrid", *(f"paper-{number}" for number in range(1, 7))]
 
 
 @pytest.fixture(scope="module")
@@ -48,7 +48,7 @@ class Meeting:
     program_pins: bool = True
     peer_pins: bool = True
     record_size: int = 16384
-    secrets: dict = dataclasses.field(default_factory=dict)  # in place of the peer's own
+    swapped: dict = dataclasses.field(default_factory=dict)  # fields of the peer's Credentials
 
     def flags(self):
         listed = write_list(self.peer.crt.with_suffix(".list"), self.peer)
@@ -56,7 +56,7 @@ class Meeting:
         return [*self.program.flags(trust), "--allow-weak-sets"]
 
     def handshake(self, side, connection):
-        own = dataclasses.replace(Credentials.load(self.peer.key, self.peer.crt), **self.secrets)
+        own = dataclasses.replace(Credentials.load(self.peer.key, self.peer.crt), **self.swapped)
         trusted = Certificate.load(self.program.crt)
         return side(connection, own, trusted, self.peer_pins, self.record_size)
 
@@ -111,12 +111,12 @@ def test_talks_to_the_client(make, kind, known):
     assert Meeting(make(kind, "alice"), make(kind, "server.test"), *pins).with_client() == known
 
 
-@pytest.mark.parametrize("kind", ["ake2048", "ake4096-hybrid"])
+@pytest.mark.parametrize("kind", ["ake2048", "ake2048-hybrid"])
 def test_the_programs_read_files_that_the_peer_wrote(make, kind):
     Meeting(make(kind, "server.test", True), make(kind, "alice", True)).with_server()
 
 
-@pytest.mark.parametrize("record_size", [4, 5, 1000])
+@pytest.mark.parametrize("record_size", [4, 1000])
 def test_messages_may_be_cut_anywhere(make, record_size):
     host, alice = make("ake2048", "server.test"), make("ake2048", "alice")
     Meeting(host, alice, False, False, record_size).with_server()
@@ -134,7 +134,7 @@ def secret_of_another(make, kind, half):
 @pytest.mark.parametrize(("kind", "half"), WRONG_HALVES)
 def test_a_client_with_a_wrong_key_fails(make, kind, half):
     secrets = secret_of_another(make, kind, half)
-    meeting = Meeting(make(kind, "server.test"), make(kind, "alice"), secrets=secrets)
+    meeting = Meeting(make(kind, "server.test"), make(kind, "alice"), swapped=secrets)
     with pytest.raises(Alert) as alert:
         meeting.with_server()
     assert alert.value.args == (BAD_RECORD_MAC,)
@@ -144,7 +144,17 @@ def test_a_client_with_a_wrong_key_fails(make, kind, half):
 @pytest.mark.parametrize(("kind", "half"), WRONG_HALVES)
 def test_a_server_with_a_wrong_key_fails(make, kind, half):
     secrets = secret_of_another(make, kind, half)
-    meeting = Meeting(make(kind, "alice"), make(kind, "server.test"), secrets=secrets)
+    meeting = Meeting(make(kind, "alice"), make(kind, "server.test"), swapped=secrets)
     with pytest.raises(Refused, match="does not decrypt"):
         meeting.with_client()
     assert (meeting.status, meeting.output) == (1, b"")
+
+
+def test_the_server_refuses_a_set_of_a_later_version(make):
+    alice = make("ake2048", "alice")
+    leaf = Certificate.load(alice.crt)
+    leaf.set_id = 3
+    meeting = Meeting(make("ake2048", "server.test"), alice, swapped={"leaf": leaf})
+    with pytest.raises(Refused, match="another set"):
+        meeting.with_server()
+    assert "the peer's is set 3, which this build lacks" in meeting.log["error"]

@@ -1,12 +1,15 @@
-"""The Python peer against the frozen exchange vectors."""
+"""The Python peer against the frozen vectors and transcripts."""
 
 import configparser
 import hashlib
 import os
 from pathlib import Path
 
+import peer_handshake as tls
 import pytest
 from peer_exchange import Exchange, Noise, PrivateKey
+from peer_identity import Credentials
+from peer_records import Channel, Reader
 from peer_ring import SETS
 
 COMPAT = Path(__file__).parents[1] / "compat"
@@ -34,3 +37,42 @@ def test_reproduces_the_formula_vectors(name):
             assert hashlib.sha256(data).hexdigest() == vectors[section][entry], entry
         assert key.hex() == vectors[section]["key"]
         assert initiator.finish(noise[4], key_j.public, reply) == key
+
+
+class Playback(Reader):
+    """A connection on which both directions must follow a recording."""
+
+    recv = Reader.take
+
+    def sendall(self, data):
+        assert data == self.take(len(data))
+
+
+def counting_from(first):
+    return lambda count: bytes(range(first, first + count))
+
+
+@pytest.mark.parametrize(
+    "folder", ["ake2048", "ake4096", "ake2048-hybrid", "ake4096-hybrid", "paper-1", "ca"]
+)
+def test_reproduces_the_secrets_of_a_transcript(folder):
+    """Reads the clear part, makes both shares again, and plays the client from there on."""
+    keys = COMPAT / ("ake2048" if folder == "ca" else folder)
+    server = Credentials.load(keys / "server.key", COMPAT / folder / "server.crt")
+    client = Credentials.load(keys / "client.key", keys / "client.crt")
+    recording = Playback((COMPAT / folder / "transcript.bin").read_bytes())
+    channel = Channel(recording, "client", client.leaf.ring.hash)
+
+    randoms = [channel.expect(hello)[2:34] for hello in (tls.CLIENT_HELLO, tls.SERVER_HELLO)]
+    binding = server.leaf, client.leaf, b"".join(randoms)
+    offer = tls.KeyExchange(server, *binding, counting_from(0x80)).offer()
+    responder = tls.KeyExchange(client, *binding, counting_from(0x00))
+    tls.expect_leaf(channel, server.leaf, known=folder != "ca")
+    assert channel.expect(tls.SERVER_KEY_EXCHANGE) == offer
+    channel.expect(tls.CERTIFICATE_REQUEST)
+    channel.expect(tls.SERVER_HELLO_DONE)
+    tls.expect_leaf(channel, client.leaf, known=folder != "ca")
+    assert channel.expect(tls.CLIENT_KEY_EXCHANGE) == responder.reply(offer)
+    channel.confirm(responder.premaster, *randoms)
+    channel.write(b"hello")
+    assert (channel.read(), recording.rest) == (b"hello", b"")
