@@ -116,7 +116,7 @@ def lean_prefix(tmp_path_factory):
 
 def test_lean_library_needs_no_mpfr(lean_prefix, tmp_path):
     assert [path.name for path in (lean_prefix / "bin").iterdir()] == ["aketls"]
-    assert not list(lean_prefix.rglob("*gauss*"))
+    assert [path.name for path in lean_prefix.rglob("*gauss*")] == ["gauss.c"]
     flags = compiler_flags(lean_prefix)
     assert [flag for flag in flags if flag.startswith("-l")] == ["-laketls"]
 
