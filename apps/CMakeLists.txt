@@ -6,7 +6,7 @@ find_path(AKETLS_ASIO_INCLUDE_DIR asio.hpp REQUIRED)
 add_library(aketls_app_common STATIC
   common/certificate.cpp common/command_line.cpp common/config.cpp common/error.cpp
   common/identity.cpp common/parameter_set.cpp common/random.cpp common/session.cpp
-  common/text.cpp)
+  common/session_cache.cpp common/text.cpp)
 target_include_directories(aketls_app_common
   PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/ake/include)
 target_compile_definitions(aketls_app_common PUBLIC AKETLS_PROGRAM_VERSION="${PROJECT_VERSION}")
@@ -18,7 +18,11 @@ add_executable(aketls
   aketls/endpoint_options.cpp aketls/files.cpp aketls/base64.cpp aketls/entries.cpp
   aketls/loader.cpp aketls/parse.cpp aketls/trust_loader.cpp aketls/validity.cpp
   aketls/address.cpp aketls/connection.cpp aketls/echo_stream.cpp aketls/event_loop.cpp
-  aketls/config_file.cpp aketls/proxy_protocol.cpp
+  aketls/config_file.cpp aketls/credentials.cpp aketls/endpoint.cpp aketls/proxy_protocol.cpp
+  aketls/key_log.cpp aketls/relay.cpp aketls/secure_link.cpp aketls/socket.cpp
+  aketls/socket_address.cpp aketls/tunnel/admission.cpp aketls/tunnel/listener.cpp
+  aketls/tunnel/metrics.cpp aketls/tunnel/metrics_server.cpp aketls/tunnel/process.cpp
+  aketls/tunnel/service.cpp aketls/tunnel/worker.cpp
   aketls/stdio_stream.cpp)
 target_include_directories(aketls SYSTEM PRIVATE ${AKETLS_ASIO_INCLUDE_DIR})
 target_link_libraries(aketls PRIVATE aketls_app_common nlohmann_json::nlohmann_json)

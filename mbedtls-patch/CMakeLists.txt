@@ -33,6 +33,7 @@ add_library(aketls_glue OBJECT
   src/ssl/hybrid.c
   src/ssl/key_exchange.c
   src/ssl/resumption.c
+  src/ssl/reverify.c
   src/ssl/server_hello.c
   src/ssl/step.c
   src/ssl/verify.c

@@ -1,7 +1,7 @@
-// aketls client: joins standard input and output to an authenticated connection.
+// aketls client: relays local connections, or standard input and output, to a server.
 #include "aketls/commands.h"
-#include "aketls/endpoint_options.h"
-#include "aketls/stdio_stream.h"
+#include "aketls/connection.h"
+#include "aketls/tunnel/service.h"
 #include "common/error.h"
 #include "common/text.h"
 
@@ -12,13 +12,7 @@ namespace app
 namespace
 {
 
-struct Options {
-    std::string address;
-    std::string name;
-    EndpointOptions endpoint{Role::client};
-};
-
-void report(const Connection &connection, const Address &address, Clock::duration elapsed)
+void report(const Connection &connection)
 {
     const Session &session = connection.session();
     const Wire &wire = connection.wire();
@@ -30,10 +24,10 @@ void report(const Connection &connection, const Address &address, Clock::duratio
                          "  peer         {}\n"
                          "  fingerprint  {}\n"
                          "  handshake    {} bytes ({} sent, {} received) in {:.2f} ms",
-                         address.to_string(), session.suite(), session.set(),
+                         connection.profile().target_name, session.suite(), session.set(),
                          session.is_hybrid() ? "yes" : "no", quote(peer.name), peer.fingerprint,
                          wire.bytes_sent() + wire.bytes_received(), wire.bytes_sent(),
-                         wire.bytes_received(), 1000 * in_seconds(elapsed)));
+                         wire.bytes_received(), 1000 * in_seconds(connection.age())));
 }
 
 std::string describe_refusal(const Session &session, const std::string &server_name)
@@ -44,55 +38,39 @@ std::string describe_refusal(const Session &session, const std::string &server_n
                 : "";
 }
 
-// Runs one connection to its end. Returns why it failed, or nothing after a clean close.
-std::string converse(const Config &config, const Address &address, const std::string &server_name,
-                     Timeouts timeouts)
+class Conversation final : Connection::Owner
 {
-    Loop loop;
-    std::string failure;
-    const auto finish = [&](const std::string &error) {
-        failure = error;
-        loop.stop();
-    };
-
-    const Clock::time_point since = Clock::now();
-    Connection::Events events;
-    events.established = [&](const Connection &connection) {
-        report(connection, address, Clock::now() - since);
-        return make_stdio_stream(loop);
-    };
-    events.ended = [&](const Connection &connection, const std::string &error) {
-        finish(error + describe_refusal(connection.session(), server_name));
-    };
-
-    Timer connect_timer(loop);
-    connect_timer.set(since + timeouts.handshake, [&] { finish("cannot connect: timed out"); });
-    std::shared_ptr<Connection> connection;
-    loop.connect(address, [&](std::error_code error, std::unique_ptr<Stream> socket) {
-        connect_timer.cancel();
-        if (error) {
-            finish("cannot connect: " + error.message());
-            return;
+public:
+    // Runs one connection to its end, and throws unless that is clean.
+    void run(const std::shared_ptr<const Profile> &profile)
+    {
+        Connection connection(loop_, profile, *this);
+        connection.start_on_stdio();
+        loop_.run();
+        if (const auto &failure = connection.failure()) {
+            throw Error(profile->target_name + ": " + failure->message +
+                        describe_refusal(connection.session(), profile->server_name));
         }
-        connection = std::make_shared<Connection>(loop, config, server_name, std::move(socket),
-                                                  timeouts, events);
-        connection->start(since);
-    });
-    loop.run();
-    return failure;
-}
-
-void run(const Options &options)
-{
-    const Address address = Address::parse(options.address);
-    const std::string &server_name = options.name.empty() ? address.host : options.name;
-    if (server_name.empty()) {
-        throw UsageError("a Unix socket has no host name; give the server's name with --name");
     }
-    const Config config = options.endpoint.load_config();
-    const std::string failure = converse(config, address, server_name, options.endpoint.timeouts());
-    if (!failure.empty()) {
-        throw Error(address.to_string() + ": " + failure);
+
+private:
+    std::optional<Failure> established(const Connection &connection) override
+    {
+        report(connection);
+        return std::nullopt;
+    }
+
+    void ended(const Connection &) override { loop_.stop(); }
+
+    Loop loop_;
+};
+
+void run(Endpoint &endpoint)
+{
+    if (endpoint.options().listen.empty()) {
+        Conversation().run(endpoint.profile());
+    } else {
+        run_service(endpoint);
     }
 }
 
@@ -100,13 +78,9 @@ void run(const Options &options)
 
 void define_client(Command program)
 {
-    const auto options = std::make_shared<Options>();
-    Command command = program.subcommand("client", "Join standard input and output to a server");
-    command.text("ADDR", "", options->address, "HOST:PORT, [V6]:PORT or unix:PATH").required();
-    options->endpoint.define(command);
-    command.text("--name", "NAME", options->name,
-                 "The name that the server must prove (default: the host in ADDR)");
-    command.action([options] { run(*options); });
+    Endpoint::define(
+        program.subcommand("client", "Relay local connections, or stdin and stdout, to a server"),
+        Role::client, run);
 }
 
 } // namespace app

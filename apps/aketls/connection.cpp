@@ -1,8 +1,13 @@
 #include "aketls/connection.h"
 
+#include "aketls/echo_stream.h"
+#include "aketls/stdio_stream.h"
 #include "common/error.h"
+#include "common/text.h"
 
 #include <fmt/core.h>
+
+#include <utility>
 
 namespace app
 {
@@ -15,231 +20,265 @@ constexpr std::chrono::seconds linger_time{1};
 
 } // namespace
 
-Connection::Connection(Loop &loop, const Config &config, const std::string &server_name,
-                       std::unique_ptr<Stream> socket, Timeouts timeouts, Events events)
-    : session_(config, wire_, server_name), socket_(std::move(socket)), timeouts_(timeouts),
-      events_(std::move(events)), timer_(loop)
+Connection::Connection(Loop &loop, std::shared_ptr<const Profile> profile, Owner &owner)
+    : loop_(loop), profile_(std::move(profile)), owner_(owner), timer_(loop),
+      link_(profile_->config, profile_->server_name)
 {
-}
-
-void Connection::start(Clock::time_point since)
-{
-    timer_.set(since + timeouts_.handshake, [this] {
-        abort(fmt::format("the handshake timed out after {:g} s", in_seconds(timeouts_.handshake)));
-    });
-    advance();
-}
-
-void Connection::abort(const std::string &reason)
-{
-    if (error_.empty()) {
-        error_ = reason;
+    if (profile_->key_log) {
+        link_.session().export_keys(KeyLog::record, const_cast<KeyLog *>(profile_->key_log.get()));
     }
-    end();
 }
 
-// Makes an I/O handler that keeps the connection alive, runs `step` and carries on.
-template <typename Step> auto Connection::then(Step step)
-{
-    return [this, self = shared_from_this(), step](auto... results) {
-        if (state_ == State::ended) {
-            return;
-        }
-        last_activity_ = Clock::now();
-        try {
-            step(results...);
-        } catch (const std::exception &error) {
-            fail(error.what());
-        }
-        advance();
-    };
-}
-
-// Starts all the I/O that is possible now.
-void Connection::advance()
+// Runs `step`, makes an exception this connection's failure, and sees a failure through.
+template <typename Step> void Connection::guarded(Step step)
 {
     try {
-        if (state_ == State::handshaking) {
-            shake_hands();
-        }
-        if (state_ == State::relaying) {
-            relay_from_peer();
-            relay_to_peer();
-        }
+        step();
     } catch (const std::exception &error) {
-        fail(error.what());
+        fail({cause_now(), error.what()});
     }
-    if (state_ == State::ended) {
-        return;
-    }
-    send();
-    receive();
-    if (writing_socket_) {
-        return;
-    }
-    if (state_ == State::failing && receive_error_.empty()) {
-        socket_->end_output();
-    } else if (state_ == State::failing || (plain_input_ended_ && plain_output_ended_)) {
-        error_ = error_.empty() ? send_error_ : error_;
+    if (stage_ == Stage::linger && (!link_.is_attached() || link_.linger())) {
         end();
     }
 }
 
+void Connection::start(int fd, const SocketAddress &from)
+{
+    guarded([&] {
+        accepted_ = std::make_unique<Socket>(loop_, fd, waker());
+        from_ = from.to_string();
+        if (profile_->sends_proxy_header) {
+            route_ = route_between(from, SocketAddress::local(fd));
+        }
+        if (profile_->config.role() == Role::client) {
+            stage_ = Stage::dial_server;
+        } else if (profile_->accepts_proxy_header) {
+            stage_ = Stage::read_header;
+        } else {
+            link_.attach(std::move(accepted_));
+        }
+        begin();
+    });
+}
+
+void Connection::start_on_stdio()
+{
+    stage_ = Stage::dial_server;
+    guarded([this] { begin(); });
+}
+
+void Connection::abort(Failure failure)
+{
+    if (stage_ != Stage::ended) {
+        fail(std::move(failure));
+        end();
+    }
+}
+
+void Connection::begin()
+{
+    timer_.set(since_ + profile_->timeouts.handshake, [this] {
+        abort({"handshake_timeout",
+               fmt::format("{} timed out after {:g} s",
+                           stage_ == Stage::dial_server ? "connecting" : "the handshake",
+                           in_seconds(profile_->timeouts.handshake))});
+    });
+    advance();
+}
+
+// Each stage does all that is possible now, and may hand over to a later one.
+void Connection::advance()
+{
+    last_activity_ = Clock::now();
+    if (stage_ == Stage::dial_server) {
+        dial_server();
+    }
+    if (stage_ == Stage::read_header) {
+        read_header();
+    }
+    if (stage_ == Stage::handshake) {
+        shake_hands();
+    }
+    if (stage_ == Stage::dial_backend) {
+        dial_backend();
+    }
+    if (stage_ == Stage::relay) {
+        relay();
+    }
+}
+
+Task Connection::waker()
+{
+    return [this] { guarded([this] { advance(); }); };
+}
+
+// Returns null until the target answers.
+std::unique_ptr<Socket> Connection::dial()
+{
+    if (!dialer_) {
+        dialer_ =
+            std::make_unique<Dialer>(loop_, profile_->target, profile_->timeouts.connect, waker());
+    }
+    std::error_code error;
+    std::unique_ptr<Socket> socket = dialer_->poll(error);
+    if (error) {
+        const bool is_backend = profile_->config.role() == Role::server;
+        throw Error(fmt::format("cannot connect{}: {}",
+                                is_backend ? " to " + profile_->target_name : "", error.message()));
+    }
+    if (socket) {
+        dialer_.reset();
+    }
+    return socket;
+}
+
+void Connection::dial_server()
+{
+    if (std::unique_ptr<Socket> socket = dial()) {
+        link_.attach(std::move(socket));
+        stage_ = Stage::handshake;
+    }
+}
+
+void Connection::read_header()
+{
+    std::optional<ProxyHeader> header;
+    while (!header) {
+        std::array<uint8_t, max_proxy_header_bytes> piece;
+        const Transfer got = accepted_->read(piece.data(), piece.size());
+        if (got.ended || got.error) {
+            throw Error("the connection ended before its PROXY header did");
+        }
+        if (got.count == 0) {
+            return;
+        }
+        header_.insert(header_.end(), piece.data(), piece.data() + got.count);
+        header = parse_proxy_header(header_.data(), header_.size());
+    }
+    if (header->route) {
+        route_ = header->route;
+        via_ = std::exchange(from_, source_of(*header->route));
+    }
+    header_.erase(header_.begin(), header_.begin() + static_cast<ptrdiff_t>(header->size));
+    link_.attach(std::move(accepted_), std::exchange(header_, Bytes()));
+    stage_ = Stage::handshake;
+}
+
 void Connection::shake_hands()
 {
-    if (!session_.handshake()) {
-        if (!receive_error_.empty()) {
-            throw Error(receive_error_ + " during the handshake");
-        }
+    if (!link_.handshake()) {
         return;
     }
-    plain_ = events_.established(*this);
-    state_ = State::relaying;
     timer_.cancel();
-    if (timeouts_.idle != Clock::duration::zero()) {
+    if (std::optional<Failure> refusal = owner_.established(*this)) {
+        fail(std::move(*refusal));
+    } else if (profile_->config.role() == Role::client) {
+        start_relay(accepted_ ? std::move(accepted_) : make_stdio_stream(loop_, waker()));
+    } else if (profile_->target.empty()) {
+        start_relay(make_echo_stream());
+    } else {
+        stage_ = Stage::dial_backend;
+    }
+}
+
+void Connection::dial_backend()
+{
+    Bytes preface;
+    if (profile_->sends_proxy_header) {
+        const Peer peer = session().peer();
+        preface = write_proxy_header(
+            route_, {escape(peer.name), peer.fingerprint, session().suite(), session().resumed()});
+    }
+    if (std::unique_ptr<Socket> socket = dial()) {
+        set_reset_on_close(socket->fd(), true);
+        start_relay(std::move(socket), std::move(preface));
+    }
+}
+
+void Connection::start_relay(std::unique_ptr<Stream> plain, Bytes preface)
+{
+    relay_ = std::make_unique<Relay>(link_, std::move(plain), std::move(preface), traffic_);
+    stage_ = Stage::relay;
+    if (profile_->timeouts.idle != Clock::duration::zero()) {
         watch_idleness();
     }
 }
 
-void Connection::relay_from_peer()
+void Connection::relay()
 {
-    if (writing_plain_ || plain_output_ended_) {
-        return;
+    const Traffic before = traffic_;
+    const auto report = [&] {
+        owner_.moved({traffic_.received - before.received, traffic_.sent - before.sent});
+    };
+    bool is_finished = false;
+    try {
+        is_finished = relay_->advance();
+    } catch (...) {
+        report();
+        throw;
     }
-    if (const size_t count = session_.read(to_plain_.data(), to_plain_.size())) {
-        data_received_ += count;
-        writing_plain_ = true;
-        plain_->write(to_plain_.data(), count, then([this](std::error_code error) {
-                          writing_plain_ = false;
-                          if (error) {
-                              throw Error("cannot write the output: " + error.message());
-                          }
-                      }));
-    } else if (session_.peer_closed()) {
-        plain_output_ended_ = true;
-        plain_->end_output();
-    } else if (!receive_error_.empty()) {
-        throw Error(receive_error_ + " without a close_notify; data may be missing");
+    report();
+    if (is_finished) {
+        end();
+    } else if (!link_.send_error().empty() && !std::exchange(send_has_failed_, true)) {
+        // What the peer sent before it went is still delivered, unless nobody is reading.
+        timer_.set(Clock::now() + linger_time, [this] {
+            abort({cause_now(), link_.send_error()});
+        });
     }
-}
-
-void Connection::relay_to_peer()
-{
-    if (!send_error_.empty()) {
-        if (plain_output_ended_) {
-            throw Error(send_error_);
-        }
-        return;
-    }
-    send();
-    if (reading_plain_ || plain_input_ended_ || !wire_.outgoing.empty()) {
-        return;
-    }
-    reading_plain_ = true;
-    plain_->read(from_plain_.data(), from_plain_.size(),
-                 then([this](std::error_code error, size_t count) {
-                     reading_plain_ = false;
-                     if (state_ != State::relaying) {
-                         return;
-                     }
-                     if (error) {
-                         throw Error("cannot read the input: " + error.message());
-                     }
-                     if (count > 0) {
-                         session_.write(from_plain_.data(), count);
-                         data_sent_ += count;
-                     } else {
-                         session_.close();
-                         plain_input_ended_ = true;
-                     }
-                 }));
-}
-
-// All that the session has produced leaves in one write, and so does each flight of the handshake.
-void Connection::send()
-{
-    if (writing_socket_ || wire_.outgoing.empty()) {
-        return;
-    }
-    to_socket_.clear();
-    to_socket_.swap(wire_.outgoing);
-    writing_socket_ = true;
-    // A peer that has said all it wants to say need not stay for our close_notify.
-    const bool matters = !plain_input_ended_;
-    socket_->write(to_socket_.data(), to_socket_.size(),
-                   then([this, matters](std::error_code error) {
-                       writing_socket_ = false;
-                       // A flight can be eight pieces long, and data never needs that room again.
-                       if (to_socket_.size() > 2 * piece_bytes) {
-                           to_socket_ = Bytes();
-                       }
-                       if (error && matters) {
-                           send_error_ = "cannot send to the peer: " + error.message();
-                       }
-                   }));
-}
-
-void Connection::receive()
-{
-    if (reading_socket_ || !receive_error_.empty()) {
-        return;
-    }
-    // Data alone never fills the queue this far. Warning alerts that a peer provokes and does not
-    // read would.
-    const bool backed_up = wire_.outgoing.size() > 2 * piece_bytes;
-    if (state_ != State::failing && (wire_.has_incoming() || plain_output_ended_ || backed_up)) {
-        return;
-    }
-    reading_socket_ = true;
-    socket_->read(from_socket_.data(), from_socket_.size(),
-                  then([this](std::error_code error, size_t count) {
-                      reading_socket_ = false;
-                      if (error) {
-                          receive_error_ = "the connection broke (" + error.message() + ")";
-                      } else if (count == 0) {
-                          receive_error_ = "the peer closed the connection";
-                      } else if (state_ != State::failing) {
-                          wire_.deliver(from_socket_.data(), count);
-                      }
-                  }));
 }
 
 // Traffic only notes the time, which is cheaper than moving the timer.
 void Connection::watch_idleness()
 {
-    timer_.set(last_activity_ + timeouts_.idle, [this] {
-        if (Clock::now() < last_activity_ + timeouts_.idle) {
+    const Clock::duration limit = profile_->timeouts.idle;
+    timer_.set(last_activity_ + limit, [this, limit] {
+        if (Clock::now() < last_activity_ + limit) {
             watch_idleness();
         } else {
-            abort(fmt::format("the connection timed out after {:g} s idle",
-                              in_seconds(timeouts_.idle)));
+            abort({"idle_timeout",
+                   fmt::format("the connection timed out after {:g} s idle", in_seconds(limit))});
         }
     });
 }
 
-void Connection::fail(const std::string &reason)
+// The cause of an error at this stage.
+const char *Connection::cause_now() const
 {
-    if (state_ == State::failing || state_ == State::ended) {
+    switch (stage_) {
+    case Stage::dial_server:
+    case Stage::dial_backend:
+        return "connect_failed";
+    case Stage::read_header:
+        return "proxy_header";
+    case Stage::handshake:
+        return session().failure_cause();
+    default:
+        return "relay_failed";
+    }
+}
+
+// The first failure stands.
+void Connection::fail(Failure failure)
+{
+    if (stage_ == Stage::linger || stage_ == Stage::ended) {
         return;
     }
-    state_ = State::failing;
-    error_ = reason;
+    stage_ = Stage::linger;
+    failure_ = std::move(failure);
+    accepted_.reset();
+    dialer_.reset();
+    relay_.reset();
     timer_.set(Clock::now() + linger_time, [this] { end(); });
 }
 
 void Connection::end()
 {
-    if (state_ == State::ended) {
-        return;
-    }
-    const auto self = shared_from_this();
-    state_ = State::ended;
+    stage_ = Stage::ended;
     timer_.cancel();
-    socket_->close();
-    if (plain_) {
-        plain_->close();
-    }
-    events_.ended(*this, error_);
+    relay_.reset();
+    link_.detach();
+    owner_.ended(*this);
 }
 
 } // namespace app

@@ -1,84 +1,95 @@
 #pragma once
 
-#include "aketls/event_loop.h"
-#include "common/session.h"
-
-#include <array>
+#include "aketls/profile.h"
+#include "aketls/relay.h"
 
 namespace app
 {
 
-struct Timeouts {
-    Clock::duration handshake;
-    Clock::duration idle; // zero for none
+struct Failure {
+    const char *cause; // a stable word, for logs and metrics
+    std::string message;
 };
 
-// Runs the handshake on a socket, then relays between it and a plain stream in both directions.
-//
-// Nothing is read from one side until the other has taken the last piece, so memory is bounded.
-// The directions end separately: the end of the plain input becomes a close_notify, and only the
-// peer's close_notify ends the plain output.
-class Connection : public std::enable_shared_from_this<Connection>
+// One connection's life: it connects or reads the PROXY header, shakes hands, finds its plain side
+// and relays. Every stage has a deadline. Unless both directions end cleanly, a plain socket is
+// reset and the peer gets no close_notify.
+class Connection
 {
 public:
-    struct Events {
-        // The peer is authenticated. Returns the plain stream.
-        std::function<std::unique_ptr<Stream>(const Connection &)> established;
-        // Called once. `error` is empty only if both directions ended cleanly.
-        std::function<void(const Connection &, const std::string &error)> ended;
+    // No call may destroy the connection.
+    class Owner
+    {
+    public:
+        // The peer is authenticated, and no data has moved. A failure refuses it after all.
+        virtual std::optional<Failure> established(const Connection &connection) = 0;
+        virtual void moved(const Traffic &) {}
+        // Called once, and last.
+        virtual void ended(const Connection &connection) = 0;
+
+    protected:
+        ~Owner() = default;
     };
 
-    // `config` must outlive the connection. A server passes an empty `server_name`.
-    Connection(Loop &loop, const Config &config, const std::string &server_name,
-               std::unique_ptr<Stream> socket, Timeouts timeouts, Events events);
+    Connection(Loop &loop, std::shared_ptr<const Profile> profile, Owner &owner);
 
-    // The handshake's deadline counts from `since`.
-    void start(Clock::time_point since);
+    // Serves a socket, which it then owns: the peer's for a server, the application's for a client.
+    // The application's must be set to reset on close.
+    void start(int fd, const SocketAddress &from);
+    // Serves standard input and output, as a client.
+    void start_on_stdio();
 
-    // Ends at once, with `reason` as the error.
-    void abort(const std::string &reason);
+    // Ends at once.
+    void abort(Failure failure);
 
-    const Session &session() const { return session_; }
-    const Wire &wire() const { return wire_; }
-    uint64_t data_received() const { return data_received_; }
-    uint64_t data_sent() const { return data_sent_; }
+    const Profile &profile() const { return *profile_; }
+    const Session &session() const { return link_.session(); }
+    const Wire &wire() const { return link_.wire(); }
+    const Traffic &traffic() const { return traffic_; }
+    Clock::duration age() const { return Clock::now() - since_; }
+    const std::optional<Failure> &failure() const { return failure_; }
+
+    // Where it came from, and the proxy that said so, if one did.
+    const std::string &from() const { return from_; }
+    const std::string &via() const { return via_; }
 
 private:
-    enum class State { handshaking, relaying, failing, ended };
+    enum class Stage { dial_server, read_header, handshake, dial_backend, relay, linger, ended };
 
-    template <typename Step> auto then(Step step);
+    template <typename Step> void guarded(Step step);
+    void begin();
     void advance();
+    Task waker();
+    std::unique_ptr<Socket> dial();
+    void dial_server();
+    void read_header();
     void shake_hands();
-    void relay_from_peer();
-    void relay_to_peer();
-    void send();
-    void receive();
+    void dial_backend();
+    void start_relay(std::unique_ptr<Stream> plain, Bytes preface = {});
+    void relay();
     void watch_idleness();
-    void fail(const std::string &reason);
+    const char *cause_now() const;
+    void fail(Failure failure);
     void end();
 
-    static constexpr size_t piece_bytes = MBEDTLS_SSL_IN_CONTENT_LEN;
-    using Piece = std::array<uint8_t, piece_bytes>;
-
-    Wire wire_;
-    Session session_;
-    std::unique_ptr<Stream> socket_, plain_;
-    Timeouts timeouts_;
-    Events events_;
+    Loop &loop_;
+    std::shared_ptr<const Profile> profile_;
+    Owner &owner_;
+    Stage stage_ = Stage::handshake;
     Timer timer_;
-    Clock::time_point last_activity_;
-    State state_ = State::handshaking;
+    Clock::time_point since_ = Clock::now(), last_activity_;
 
-    Piece from_socket_, from_plain_, to_plain_;
-    Bytes to_socket_;
-    bool reading_socket_ = false, writing_socket_ = false;
-    bool reading_plain_ = false, writing_plain_ = false;
-    bool plain_input_ended_ = false, plain_output_ended_ = false;
+    SecureLink link_;
+    std::unique_ptr<Socket> accepted_; // until the link or the relay takes it
+    Bytes header_;                     // the part of a PROXY header that has come
+    std::unique_ptr<Dialer> dialer_;
+    std::unique_ptr<Relay> relay_;
+    bool send_has_failed_ = false;
 
-    // A broken socket is reported only after all that it delivered, which may hold an alert.
-    std::string receive_error_, send_error_;
-    std::string error_;
-    uint64_t data_received_ = 0, data_sent_ = 0;
+    std::string from_, via_;
+    std::optional<ProxyRoute> route_;
+    Traffic traffic_;
+    std::optional<Failure> failure_;
 };
 
 } // namespace app

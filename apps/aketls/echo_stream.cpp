@@ -1,7 +1,7 @@
 #include "aketls/echo_stream.h"
 
 #include <algorithm>
-#include <utility>
+#include <vector>
 
 namespace app
 {
@@ -11,66 +11,35 @@ namespace
 class EchoStream final : public Stream
 {
 public:
-    explicit EchoStream(Loop &loop) : loop_(loop) {}
-
-    void read(uint8_t *buffer, size_t size, ReadHandler done) override
+    Transfer read(uint8_t *buffer, size_t size) override
     {
-        buffer_ = buffer;
-        room_ = size;
-        reader_ = std::move(done);
-        transfer();
+        const size_t count = std::min(size, held_.size());
+        std::copy_n(held_.begin(), count, buffer);
+        held_ = std::vector<uint8_t>(held_.begin() + static_cast<ptrdiff_t>(count), held_.end());
+        return {count, count == 0 && ended_, {}};
     }
 
-    void write(const uint8_t *data, size_t size, WriteHandler done) override
+    Transfer write(const uint8_t *data, size_t size) override
     {
-        data_ = data;
-        left_ = size;
-        writer_ = std::move(done);
-        transfer();
+        if (!held_.empty()) {
+            return {};
+        }
+        held_.assign(data, data + size);
+        return {size, false, {}};
     }
 
-    void end_output() override
-    {
-        ended_ = true;
-        transfer();
-    }
-
-    void close() override
-    {
-        reader_ = nullptr;
-        writer_ = nullptr;
-    }
+    void end_output() override { ended_ = true; }
 
 private:
-    void transfer()
-    {
-        if (reader_ && (left_ > 0 || ended_)) {
-            const size_t count = std::min(room_, left_);
-            std::copy_n(data_, count, buffer_);
-            data_ += count;
-            left_ -= count;
-            loop_.post([done = std::exchange(reader_, nullptr), count] { done({}, count); });
-        }
-        if (writer_ && left_ == 0) {
-            loop_.post([done = std::exchange(writer_, nullptr)] { done({}); });
-        }
-    }
-
-    Loop &loop_;
-    ReadHandler reader_;
-    uint8_t *buffer_ = nullptr;
-    size_t room_ = 0;
-    WriteHandler writer_;
-    const uint8_t *data_ = nullptr;
-    size_t left_ = 0;
+    std::vector<uint8_t> held_;
     bool ended_ = false;
 };
 
 } // namespace
 
-std::unique_ptr<Stream> make_echo_stream(Loop &loop)
+std::unique_ptr<Stream> make_echo_stream()
 {
-    return std::make_unique<EchoStream>(loop);
+    return std::make_unique<EchoStream>();
 }
 
 } // namespace app

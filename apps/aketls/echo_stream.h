@@ -1,12 +1,14 @@
 #pragma once
 
-#include "aketls/event_loop.h"
+#include "aketls/stream.h"
+
+#include <memory>
 
 namespace app
 {
 
-// A stream that reads back what is written to it. It has no buffer: a write stays pending until
-// all of it has been read, which passes back-pressure through.
-std::unique_ptr<Stream> make_echo_stream(Loop &loop);
+// Reads back what was written, one write at a time. Only its owner's own calls can unblock it, so
+// it takes no task.
+std::unique_ptr<Stream> make_echo_stream();
 
 } // namespace app

@@ -1,33 +1,33 @@
 #pragma once
 
-#include "aketls/connection.h"
-#include "aketls/loader.h"
-#include "common/command_line.h"
+#include "aketls/credentials.h"
 
 namespace app
 {
 
-// The flags that the client and the server share.
-class EndpointOptions
-{
-public:
-    explicit EndpointOptions(Role role) : role_(role) {}
-
+// The flags of `server` and `client` that a configuration file may hold too.
+struct EndpointOptions {
+    explicit EndpointOptions(Role endpoint_role);
     void define(Command command);
 
-    // Reads the files.
-    Config load_config() const;
-    Timeouts timeouts() const;
+    // Throws UsageError for what is missing or contradictory. It reads no file.
+    void validate() const;
 
-private:
-    std::vector<Identity> load_identities() const;
+    Role role;
+    Credentials credentials;
+    std::string listen;
+    std::string target; // --forward, or a client's ADDR
+    std::string server_name;
+    bool allow_remote_plaintext = false;
+    bool accept_proxy_protocol = false, send_proxy_protocol = false;
 
-    Role role_;
-    std::vector<std::string> keys_, certificates_;
-    TrustSources trust_;
-    bool allow_weak_sets_ = false;
-    double handshake_seconds_ = 10;
-    double idle_seconds_ = 300;
+    double handshake_timeout = 10, connect_timeout = 5, idle_timeout = 300, drain_timeout = 10;
+    long threads = 0, max_connections = 0; // zero for what the machine allows
+    long max_handshakes;
+    long session_cache = 1024;
+    double session_lifetime = 300;
+
+    std::string log_format = "text", metrics, key_log;
 };
 
 } // namespace app

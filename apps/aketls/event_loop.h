@@ -1,11 +1,10 @@
-// The event loop, its timers and its sockets. This front keeps Asio, which is slow to compile, in
-// one file. A loop and all that is on it belong to one thread; only Loop::post is for others.
+// The event loop, its timers and its waits for descriptors. This front keeps Asio, which is slow to
+// compile, in one file. A loop and all that is on it belong to one thread; only Loop::post is for
+// others.
 #pragma once
 
-#include "aketls/address.h"
-#include "aketls/stream.h"
-
 #include <chrono>
+#include <functional>
 #include <memory>
 
 namespace app
@@ -19,27 +18,25 @@ inline double in_seconds(Clock::duration duration)
     return std::chrono::duration<double>(duration).count();
 }
 
+inline Clock::duration from_seconds(double seconds)
+{
+    return std::chrono::ceil<Clock::duration>(std::chrono::duration<double>(seconds));
+}
+
 class Loop
 {
 public:
     Loop();
     ~Loop();
 
-    // Runs handlers until stop(). An exception from a handler comes out here.
+    // Runs tasks until stop(). An exception from a task comes out here.
     void run();
     void stop();
     void post(Task task);
 
-    // Runs `task` at each SIGTERM and SIGINT.
-    void on_stop_signal(Task task);
-
-    // Connects to the first of the host's addresses that answers. TCP_NODELAY is set.
-    using ConnectHandler = std::function<void(std::error_code, std::unique_ptr<Stream>)>;
-    void connect(const Address &address, ConnectHandler done);
-
 private:
     friend class Timer;
-    friend class Listener;
+    friend class Watch;
     struct State;
     std::unique_ptr<State> state_;
 };
@@ -59,23 +56,25 @@ private:
     std::unique_ptr<State> state_;
 };
 
-// Accepts connections until it is destroyed. After an error, such as running out of descriptors,
-// it reports once and keeps trying.
-class Listener
+// Owns a descriptor, and runs `ready` each time that a wait for it ends, until it is destroyed.
+class Watch
 {
 public:
-    using AcceptHandler = std::function<void(std::unique_ptr<Stream>, const std::string &from)>;
-    using ErrorHandler = std::function<void(std::error_code)>;
+    enum Direction { input, output };
 
-    // Throws Error if it cannot listen. A Unix socket that a dead process left is replaced.
-    Listener(Loop &loop, const Address &address, AcceptHandler accepted, ErrorHandler failed);
-    ~Listener();
+    // Closes `fd` if it throws.
+    Watch(Loop &loop, int fd, Task ready);
+    ~Watch();
 
-    // With the port that the system chose.
-    const Address &address() const;
+    int fd() const { return fd_; }
+
+    // The wait ends on a later turn of the loop, even if the descriptor is ready now.
+    void await(Direction direction);
+    bool is_awaiting(Direction direction) const;
 
 private:
     struct State;
+    int fd_;
     std::shared_ptr<State> state_;
 };
 

@@ -9,6 +9,7 @@
 
 #include <condition_variable>
 #include <mutex>
+#include <optional>
 #include <thread>
 #include <utility>
 
@@ -17,71 +18,78 @@ namespace app
 namespace
 {
 
+struct Piece {
+    Bytes bytes;
+    std::error_code error;
+};
+
 // Runs one blocking job at a time. A job may never return, so the thread is not joined: it shares
 // only `State`, and once stopped it leaves the loop alone.
-class Worker
+class BlockingCall
 {
 public:
-    struct Transfer {
-        Bytes bytes;
-        std::error_code error;
-    };
-    using Job = void (*)(Transfer &);
-    using Handler = std::function<void(const Transfer &)>;
+    using Job = void (*)(Piece &);
 
-    Worker(Loop &loop, Job job) : state_(std::make_shared<State>())
+    BlockingCall(Loop &loop, Job job, const Task &ready) : state_(std::make_shared<State>())
     {
+        state_->ready = ready;
         std::thread(serve, std::ref(loop), job, state_).detach();
     }
-    Worker(const Worker &) = delete;
-    Worker &operator=(const Worker &) = delete;
-    ~Worker() { stop(); }
-
-    void start(Bytes bytes, Handler done)
-    {
-        state_->done = std::move(done);
-        const std::lock_guard lock(state_->mutex);
-        state_->transfer = {std::move(bytes), {}};
-        state_->busy = true;
-        state_->changed.notify_one();
-    }
-
-    // Returns the pending handler, if any, which will not be called.
-    Handler stop()
+    BlockingCall(const BlockingCall &) = delete;
+    BlockingCall &operator=(const BlockingCall &) = delete;
+    ~BlockingCall()
     {
         const std::lock_guard lock(state_->mutex);
         state_->stopped = true;
         state_->changed.notify_one();
-        return std::exchange(state_->done, nullptr);
+    }
+
+    // Returns the result of a job that is done. If none was started, starts one on `make()`.
+    template <typename Make> std::optional<Piece> poll(Make make)
+    {
+        const std::lock_guard lock(state_->mutex);
+        if (state_->phase == Phase::done) {
+            state_->phase = Phase::idle;
+            return std::move(state_->piece);
+        }
+        if (state_->phase == Phase::idle) {
+            state_->piece = {make(), {}};
+            state_->phase = Phase::busy;
+            state_->changed.notify_one();
+        }
+        return std::nullopt;
     }
 
 private:
+    enum class Phase { idle, busy, done };
+
     struct State {
         std::mutex mutex;
         std::condition_variable changed;
-        bool busy = false;
-        bool stopped = false;
-        Transfer transfer; // the worker's while `busy`
-        Handler done;      // the loop's
+        Phase phase = Phase::idle;
+        bool stopped = false; // only the loop's thread writes it
+        Piece piece;          // the job's while it is busy
+        Task ready;
     };
 
     static void serve(Loop &loop, Job job, const std::shared_ptr<State> &state)
     {
         std::unique_lock lock(state->mutex);
         for (;;) {
-            state->changed.wait(lock, [&] { return state->busy || state->stopped; });
+            state->changed.wait(lock,
+                                [&] { return state->phase == Phase::busy || state->stopped; });
             if (!state->stopped) {
                 lock.unlock();
-                job(state->transfer);
+                job(state->piece);
                 lock.lock();
             }
             if (state->stopped) {
                 return;
             }
-            state->busy = false;
+            state->phase = Phase::done;
             loop.post([state] {
-                if (const Handler done = std::exchange(state->done, nullptr)) {
-                    done(Transfer(std::move(state->transfer)));
+                if (!state->stopped) {
+                    state->ready();
                 }
             });
         }
@@ -90,38 +98,44 @@ private:
     std::shared_ptr<State> state_;
 };
 
-void read_stdin(Worker::Transfer &transfer)
+void read_stdin(Piece &piece)
 {
-    Bytes &bytes = transfer.bytes;
-    bytes.resize(read_some(STDIN_FILENO, bytes.data(), bytes.size(), transfer.error));
+    piece.bytes.resize(
+        read_some(STDIN_FILENO, piece.bytes.data(), piece.bytes.size(), piece.error));
 }
 
-void write_stdout(Worker::Transfer &transfer)
+void write_stdout(Piece &piece)
 {
-    transfer.error = write_all(STDOUT_FILENO, transfer.bytes.data(), transfer.bytes.size());
+    piece.error = write_all(STDOUT_FILENO, piece.bytes.data(), piece.bytes.size());
 }
 
 class StdioStream final : public Stream
 {
 public:
-    explicit StdioStream(Loop &loop)
-        : loop_(loop), reader_(loop, read_stdin), writer_(loop, write_stdout)
+    StdioStream(Loop &loop, const Task &ready)
+        : reader_(loop, read_stdin, ready), writer_(loop, write_stdout, ready)
     {
     }
 
-    void read(uint8_t *buffer, size_t size, ReadHandler done) override
+    // `size` is the same at every call.
+    Transfer read(uint8_t *buffer, size_t size) override
     {
-        reader_.start(Bytes(size), [buffer, done = std::move(done)](const Worker::Transfer &got) {
-            std::copy(got.bytes.begin(), got.bytes.end(), buffer);
-            done(got.error, got.bytes.size());
-        });
-        end_terminal_input();
+        if (input_dismissed_) {
+            return {0, true, {}};
+        }
+        const auto piece = reader_.poll([size] { return Bytes(size); });
+        if (!piece) {
+            return {};
+        }
+        std::copy(piece->bytes.begin(), piece->bytes.end(), buffer);
+        return {piece->bytes.size(), piece->bytes.empty() && !piece->error, piece->error};
     }
 
-    void write(const uint8_t *data, size_t size, WriteHandler done) override
+    // Bytes count only once they are written, so that the exit status covers them.
+    Transfer write(const uint8_t *data, size_t size) override
     {
-        writer_.start(Bytes(data, data + size),
-                      [done = std::move(done)](const Worker::Transfer &put) { done(put.error); });
+        const auto piece = writer_.poll([=] { return Bytes(data, data + size); });
+        return piece ? Transfer{piece->bytes.size(), false, piece->error} : Transfer{};
     }
 
     void end_output() override
@@ -131,37 +145,19 @@ public:
         if (null) {
             dup2(null.get(), STDOUT_FILENO);
         }
-        output_ended_ = true;
-        end_terminal_input();
-    }
-
-    void close() override
-    {
-        reader_.stop();
-        writer_.stop();
+        input_dismissed_ = isatty(STDIN_FILENO) != 0;
     }
 
 private:
-    void end_terminal_input()
-    {
-        if (output_ended_ && isatty(STDIN_FILENO) != 0) {
-            if (Worker::Handler done = reader_.stop()) {
-                loop_.post([done = std::move(done)] { done({}); });
-            }
-        }
-    }
-
-    Loop &loop_;
-    Worker reader_;
-    Worker writer_;
-    bool output_ended_ = false;
+    BlockingCall reader_, writer_;
+    bool input_dismissed_ = false;
 };
 
 } // namespace
 
-std::unique_ptr<Stream> make_stdio_stream(Loop &loop)
+std::unique_ptr<Stream> make_stdio_stream(Loop &loop, const Task &ready)
 {
-    return std::make_unique<StdioStream>(loop);
+    return std::make_unique<StdioStream>(loop, ready);
 }
 
 } // namespace app

@@ -17,18 +17,6 @@ namespace
 
 constexpr time_t day = time_t{24} * 3600;
 
-time_t to_seconds(const mbedtls_x509_time &time)
-{
-    tm parts{};
-    parts.tm_year = time.year - 1900;
-    parts.tm_mon = time.mon - 1;
-    parts.tm_mday = time.day;
-    parts.tm_hour = time.hour;
-    parts.tm_min = time.min;
-    parts.tm_sec = time.sec;
-    return timegm(&parts);
-}
-
 void require_between(const mbedtls_x509_time &start, const mbedtls_x509_time &end, time_t notice,
                      const std::string &where, const char *remedy)
 {
@@ -52,6 +40,18 @@ bool may_have_intermediates(const mbedtls_x509_crt *authority)
 }
 
 } // namespace
+
+time_t to_seconds(const mbedtls_x509_time &time)
+{
+    tm parts{};
+    parts.tm_year = time.year - 1900;
+    parts.tm_mon = time.mon - 1;
+    parts.tm_mday = time.day;
+    parts.tm_hour = time.hour;
+    parts.tm_min = time.min;
+    parts.tm_sec = time.sec;
+    return timegm(&parts);
+}
 
 void require_current(const mbedtls_x509_crt &certificate, const std::string &where)
 {

@@ -4,11 +4,15 @@
 
 #include <mbedtls/x509_crt.h>
 
+#include <ctime>
 #include <string>
 #include <vector>
 
 namespace app
 {
+
+// Since 1970.
+time_t to_seconds(const mbedtls_x509_time &time);
 
 // Our own certificate must be valid now. It gets a warning if it expires soon.
 void require_current(const mbedtls_x509_crt &certificate, const std::string &where);

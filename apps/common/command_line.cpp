@@ -71,6 +71,36 @@ void parse_and_run(CLI::App &app, int argc, char **argv)
     }
 }
 
+CLI::Option *find_option(CLI::App &app, const Setting &setting, const char *positional)
+{
+    for (CLI::Option *option : app.get_options()) {
+        if (option->get_positional() ? setting.name == positional
+                                     : option->check_lname(setting.name)) {
+            return option;
+        }
+    }
+    throw UsageError("unknown setting " + quote(setting.name));
+}
+
+bool is_yes(const Setting &setting)
+{
+    if (setting.value != "yes" && setting.value != "true" && setting.value != "no" &&
+        setting.value != "false") {
+        throw UsageError(setting.name + " takes yes or no, not " + quote(setting.value));
+    }
+    return setting.value == "yes" || setting.value == "true";
+}
+
+void assign(CLI::Option &option, const Setting &setting)
+{
+    if (option.count() > 0 && option.get_items_expected_max() <= 1) {
+        throw UsageError(setting.name + " is set twice");
+    }
+    const bool is_flag = option.get_items_expected_max() == 0;
+    option.add_result(is_flag ? (is_yes(setting) ? "true" : "false") : setting.value);
+    option.run_callback();
+}
+
 } // namespace
 
 void Option::required()
@@ -120,6 +150,24 @@ void Command::seconds(const char *name, double &value, double min, const char *h
 void Command::action(std::function<void()> run)
 {
     app_->callback(std::move(run));
+}
+
+void Command::apply(const std::vector<Setting> &settings, const char *positional,
+                    const std::function<void(Command)> &define) const
+{
+    CLI::App fresh;
+    fresh.set_help_flag();
+    define(Command(&fresh));
+    for (const Setting &setting : settings) {
+        try {
+            CLI::Option *option = find_option(fresh, setting, positional);
+            if (find_option(*app_, setting, positional)->count() == 0) {
+                assign(*option, setting);
+            }
+        } catch (const std::runtime_error &error) {
+            throw UsageError(setting.where + ": " + error.what());
+        }
+    }
 }
 
 int run_program(const char *name, const char *help, std::initializer_list<Definition> subcommands,

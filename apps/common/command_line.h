@@ -53,6 +53,12 @@ public:
     // Runs once the whole command line has been accepted. It reports failure by throwing.
     void action(std::function<void()> run);
 
+    // For use in an action. `define` declares flags anew, and their variables then take `settings`,
+    // except where this command's own line has the flag. The name `positional` stands for the
+    // positional argument. A flag without a value takes yes, no, true or false.
+    void apply(const std::vector<Setting> &settings, const char *positional,
+               const std::function<void(Command)> &define) const;
+
 private:
     CLI::App *app_;
 };

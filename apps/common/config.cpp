@@ -9,7 +9,7 @@ namespace app
 
 Config::Config(Role role, std::vector<Identity> identities, Trust trust, WeakSets weak_sets,
                PeerCheck peer_check)
-    : identities_(std::move(identities)), trust_(std::move(trust)),
+    : role_(role), identities_(std::move(identities)), trust_(std::move(trust)),
       peer_check_(std::move(peer_check))
 {
     static constexpr int suites[] = {
@@ -35,6 +35,14 @@ Config::Config(Role role, std::vector<Identity> identities, Trust trust, WeakSet
     for (const Identity &identity : identities_) {
         check(mbedtls_ssl_conf_own_cert(config, identity.chain.get(), identity.key.get()),
               "cannot use the key");
+    }
+}
+
+void Config::enable_resumption(size_t capacity, SessionCache::Duration lifetime)
+{
+    cache_ = std::make_unique<SessionCache>(capacity, lifetime);
+    if (role_ == Role::server) {
+        cache_->serve(*config_);
     }
 }
 

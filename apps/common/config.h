@@ -2,6 +2,7 @@
 
 #include "common/identity.h"
 #include "common/random.h"
+#include "common/session_cache.h"
 #include "common/trust.h"
 
 #include <mbedtls/ssl.h>
@@ -27,11 +28,20 @@ public:
     Config(Role role, std::vector<Identity> identities, Trust trust, WeakSets weak_sets,
            PeerCheck peer_check = nullptr);
 
+    // Call before any session begins. A client keeps only its latest session.
+    void enable_resumption(size_t capacity, SessionCache::Duration lifetime);
+    // Null without resumption.
+    SessionCache *cache() const { return cache_.get(); }
+
+    Role role() const { return role_; }
+    const std::vector<Identity> &identities() const { return identities_; }
     const mbedtls_ssl_config *get() const { return config_.get(); }
     const PeerCheck &peer_check() const { return peer_check_; }
 
 private:
+    Role role_;
     Random random_;
+    std::unique_ptr<SessionCache> cache_;
     std::vector<Identity> identities_;
     Trust trust_;
     PeerCheck peer_check_;

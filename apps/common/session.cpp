@@ -4,7 +4,7 @@
 #include "common/error.h"
 #include "common/text.h"
 
-#include <aketls/tls.h>
+#include <aketls/trust.h>
 
 #include <algorithm>
 #include <array>
@@ -13,6 +13,12 @@ namespace app
 {
 namespace
 {
+
+using SavedSession =
+    Handle<mbedtls_ssl_session, mbedtls_ssl_session_init, mbedtls_ssl_session_free>;
+
+// A client's configuration is for one server, so its cache needs one key.
+constexpr const char *latest_session = "";
 
 Peer peer_in(const mbedtls_x509_crt &certificate)
 {
@@ -39,9 +45,31 @@ const char *remedy_for(aketls_cause cause)
 
 void Wire::deliver(const uint8_t *data, size_t size)
 {
-    incoming_.erase(incoming_.begin(), incoming_.begin() + static_cast<ptrdiff_t>(taken_));
-    taken_ = 0;
-    incoming_.insert(incoming_.end(), data, data + size);
+    Bytes joined(unread_, unread_ + unread_size_);
+    joined.insert(joined.end(), data, data + size);
+    kept_ = std::move(joined);
+    unread_ = kept_.data();
+    unread_size_ = kept_.size();
+    is_lent_ = false;
+}
+
+void Wire::lend(const uint8_t *data, size_t size)
+{
+    if (unread_size_ > 0) {
+        deliver(data, size);
+        return;
+    }
+    unread_ = data;
+    unread_size_ = size;
+    is_lent_ = true;
+}
+
+void Wire::keep()
+{
+    // With nothing unread, this frees the memory.
+    if (is_lent_ || unread_size_ == 0) {
+        deliver(nullptr, 0);
+    }
 }
 
 int Wire::send(void *wire, const unsigned char *data, size_t size) noexcept
@@ -59,12 +87,13 @@ int Wire::send(void *wire, const unsigned char *data, size_t size) noexcept
 int Wire::receive(void *wire, unsigned char *buffer, size_t size) noexcept
 {
     Wire &self = *static_cast<Wire *>(wire);
-    if (!self.has_incoming()) {
+    if (self.unread_size_ == 0) {
         return MBEDTLS_ERR_SSL_WANT_READ;
     }
-    const size_t count = std::min(size, self.incoming_.size() - self.taken_);
-    std::copy_n(&self.incoming_[self.taken_], count, buffer);
-    self.taken_ += count;
+    const size_t count = std::min(size, self.unread_size_);
+    std::copy_n(self.unread_, count, buffer);
+    self.unread_ += count;
+    self.unread_size_ -= count;
     self.bytes_received_ += count;
     return static_cast<int>(count);
 }
@@ -77,16 +106,44 @@ Session::Session(const Config &config, Wire &wire, const std::string &server_nam
     if (!server_name.empty() && mbedtls_ssl_set_hostname(ssl_.get(), server_name.c_str()) != 0) {
         throw Error(quote(server_name) + " cannot be a server's name");
     }
+    if (SessionCache *cache = client_cache()) {
+        const SavedSession saved;
+        if (cache->load(latest_session, *saved)) {
+            check(mbedtls_ssl_set_session(ssl_.get(), saved.get()), "cannot resume a session");
+        }
+    }
+}
+
+void Session::export_keys(mbedtls_ssl_export_keys_t *record, void *context)
+{
+    mbedtls_ssl_set_export_keys_cb(ssl_.get(), record, context);
 }
 
 bool Session::handshake()
 {
-    const int result = mbedtls_ssl_handshake(ssl_.get());
-    if (result != 0 && result != MBEDTLS_ERR_SSL_WANT_READ) {
+    // Step by step, since Mbed TLS has no other way to tell whether it resumed.
+    int result = 0;
+    while (result == 0 && mbedtls_ssl_is_handshake_over(ssl_.get()) == 0) {
+        resumed_ = resumed_ && ssl_->MBEDTLS_PRIVATE(state) != MBEDTLS_SSL_SERVER_CERTIFICATE;
+        result = mbedtls_ssl_handshake_step(ssl_.get());
+    }
+    if (result == MBEDTLS_ERR_SSL_WANT_READ) {
+        return false;
+    }
+    SessionCache *cache = client_cache();
+    if (result != 0) {
+        if (cache != nullptr) {
+            cache->forget(latest_session);
+        }
         throw Error("handshake failed: " + describe_failure(result));
     }
-    established_ = result == 0;
-    return established_;
+    if (cache != nullptr && !resumed_) {
+        const SavedSession saved;
+        check(mbedtls_ssl_get_session(ssl_.get(), saved.get()), "cannot save the session");
+        cache->store(latest_session, *saved);
+    }
+    established_ = true;
+    return true;
 }
 
 size_t Session::read(uint8_t *buffer, size_t size)
@@ -119,6 +176,29 @@ void Session::write(const uint8_t *data, size_t size)
 void Session::close()
 {
     check(mbedtls_ssl_close_notify(ssl_.get()), "cannot close the connection");
+}
+
+const char *Session::failure_cause() const
+{
+    const aketls_cause cause = aketls_ssl_get_cause(ssl_.get());
+    return aketls_cause_name(cause == AKETLS_CAUSE_NONE ? AKETLS_CAUSE_CONNECTION_LOST : cause);
+}
+
+bool Session::is_trusted_by(const Config &config) const
+{
+    uint32_t flags = 0;
+    return aketls_ssl_reverify_peer(ssl_.get(), config.get(), &flags) == 0;
+}
+
+std::string Session::peer_chain_id() const
+{
+    std::string id;
+    for (const mbedtls_x509_crt *link = mbedtls_ssl_get_peer_cert(ssl_.get()); link != nullptr;
+         link = link->next) {
+        const Fingerprint digest = digest_of(*link);
+        id.append(digest.begin(), digest.end());
+    }
+    return id;
 }
 
 Peer Session::peer() const
@@ -159,6 +239,11 @@ int Session::verify(void *session, mbedtls_x509_crt *certificate, int depth,
     } catch (const std::exception &) {
         return MBEDTLS_ERR_X509_FATAL_ERROR;
     }
+}
+
+SessionCache *Session::client_cache() const
+{
+    return config_.role() == Role::client ? config_.cache() : nullptr;
 }
 
 std::string Session::describe_failure(int code) const

@@ -15,8 +15,12 @@ public:
     // The session appends to this, and the transport takes it away.
     Bytes outgoing;
 
+    // Adds a copy of incoming bytes.
     void deliver(const uint8_t *data, size_t size);
-    bool has_incoming() const { return taken_ < incoming_.size(); }
+
+    // Adds them without a copy. They must last until keep(), which copies those still unread.
+    void lend(const uint8_t *data, size_t size);
+    void keep();
 
     // Counted as the session writes and reads them.
     uint64_t bytes_sent() const { return bytes_sent_; }
@@ -27,8 +31,10 @@ private:
     static int send(void *wire, const unsigned char *data, size_t size) noexcept;
     static int receive(void *wire, unsigned char *buffer, size_t size) noexcept;
 
-    Bytes incoming_;
-    size_t taken_ = 0;
+    Bytes kept_;
+    const uint8_t *unread_ = nullptr; // within `kept_`, unless `is_lent_`
+    size_t unread_size_ = 0;
+    bool is_lent_ = false;
     uint64_t bytes_sent_ = 0, bytes_received_ = 0;
 };
 
@@ -48,6 +54,8 @@ public:
     Session(const Session &) = delete;
     Session &operator=(const Session &) = delete;
 
+    void export_keys(mbedtls_ssl_export_keys_t *record, void *context);
+
     // Goes as far as the incoming bytes allow. Returns whether the peer is authenticated.
     bool handshake();
 
@@ -59,8 +67,17 @@ public:
     void close();
     bool peer_closed() const { return peer_closed_; }
 
-    // These four need established().
+    // A stable word for why the handshake failed, or for the transport if it did not.
+    const char *failure_cause() const;
+
     bool established() const { return established_; }
+
+    // These need established().
+    bool resumed() const { return resumed_; }
+    // Whether `config`, of the same role, would accept the peer now.
+    bool is_trusted_by(const Config &config) const;
+    // Equal for two sessions exactly if their peers presented the same certificates.
+    std::string peer_chain_id() const;
     Peer peer() const;
     const char *suite() const;
     const char *set() const;
@@ -73,11 +90,13 @@ private:
     static int verify(void *session, mbedtls_x509_crt *certificate, int depth,
                       uint32_t *flags) noexcept;
     std::string describe_failure(int code) const;
+    SessionCache *client_cache() const;
 
     const Config &config_;
     Handle<mbedtls_ssl_context, mbedtls_ssl_init, mbedtls_ssl_free> ssl_;
     std::optional<Peer> refused_peer_;
     bool established_ = false;
+    bool resumed_ = true; // until the handshake reaches the certificates
     bool peer_closed_ = false;
 };
 

@@ -4,19 +4,25 @@
 
 #include <fmt/core.h>
 
+#include <array>
 #include <cerrno>
 #include <cstdio>
+#include <ctime>
 
 namespace app
 {
+namespace
+{
 
-std::string escape(std::string_view text)
+bool logs_json = false;
+
+std::string escape_with(std::string_view text, const char *prefix)
 {
     std::string out;
     for (const char c : text) {
         const auto byte = static_cast<unsigned char>(c);
         if (byte < ' ' || byte > '~') {
-            out += fmt::format("\\x{:02x}", byte);
+            out += fmt::format("{}{:02x}", prefix, byte);
         } else if (c == '"' || c == '\\') {
             out += {'\\', c};
         } else {
@@ -24,6 +30,36 @@ std::string escape(std::string_view text)
         }
     }
     return out;
+}
+
+void write_line(std::string &line)
+{
+    line += '\n';
+    (void)std::fwrite(line.data(), 1, line.size(), stderr);
+}
+
+// A peer's bytes need not be UTF-8, so each stands for the code point of its own value.
+std::string json_string(std::string_view text)
+{
+    return '"' + escape_with(text, "\\u00") + '"';
+}
+
+std::string utc_now()
+{
+    timespec now{};
+    tm parts{};
+    clock_gettime(CLOCK_REALTIME, &now);
+    gmtime_r(&now.tv_sec, &parts);
+    std::array<char, 32> text{};
+    (void)std::strftime(text.data(), text.size(), "%FT%T", &parts);
+    return fmt::format("{}.{:03}Z", text.data(), now.tv_nsec / 1000000);
+}
+
+} // namespace
+
+std::string escape(std::string_view text)
+{
+    return escape_with(text, "\\x");
 }
 
 std::string quote(std::string_view text)
@@ -45,8 +81,59 @@ std::string join(const std::vector<std::string> &parts, std::string_view separat
 
 void log_line(std::string line)
 {
-    line += '\n';
-    (void)std::fwrite(line.data(), 1, line.size(), stderr);
+    if (logs_json) {
+        LogRecord("message").text("message", line).write();
+    } else {
+        write_line(line);
+    }
+}
+
+void set_log_format(LogFormat format)
+{
+    logs_json = format == LogFormat::json;
+}
+
+LogRecord::LogRecord(std::string_view event)
+    : line_(logs_json ? fmt::format(R"({{"time":"{}","event":"{}")", utc_now(), event)
+                      : std::string(event))
+{
+}
+
+LogRecord &LogRecord::word(const char *key, std::string_view value)
+{
+    return logs_json ? text(key, value) : add(key, value);
+}
+
+LogRecord &LogRecord::text(const char *key, std::string_view value)
+{
+    return add(key, logs_json ? json_string(value) : quote(value));
+}
+
+LogRecord &LogRecord::number(const char *key, uint64_t value)
+{
+    return add(key, std::to_string(value));
+}
+
+LogRecord &LogRecord::seconds(const char *key, double value)
+{
+    return add(key, fmt::format("{:.3f}", value));
+}
+
+LogRecord &LogRecord::flag(const char *key, bool value)
+{
+    return add(key, logs_json ? (value ? "true" : "false") : (value ? "yes" : "no"));
+}
+
+void LogRecord::write()
+{
+    line_ += logs_json ? "}" : "";
+    write_line(line_);
+}
+
+LogRecord &LogRecord::add(const char *key, std::string_view value)
+{
+    line_.append(logs_json ? ",\"" : " ").append(key).append(logs_json ? "\":" : "=").append(value);
+    return *this;
 }
 
 bool print_unless_closed(std::string_view text)

@@ -1,6 +1,7 @@
 // Text for people and for logs.
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -18,6 +19,31 @@ std::string join(const std::vector<std::string> &parts, std::string_view separat
 
 // Writes a line to stderr in one piece. A log that cannot be written stops nothing.
 void log_line(std::string line);
+
+enum class LogFormat { text, json };
+
+// With JSON, each later line of the log is an object. Call it before any thread starts.
+void set_log_format(LogFormat format);
+
+// One line of the log: `event key=value ...`, or a JSON object.
+class LogRecord
+{
+public:
+    explicit LogRecord(std::string_view event);
+
+    // `word` is for the program's own values, which have no spaces, and `text` for all others.
+    LogRecord &word(const char *key, std::string_view value);
+    LogRecord &text(const char *key, std::string_view value);
+    LogRecord &number(const char *key, uint64_t value);
+    LogRecord &seconds(const char *key, double value);
+    LogRecord &flag(const char *key, bool value);
+    void write();
+
+private:
+    LogRecord &add(const char *key, std::string_view value);
+
+    std::string line_;
+};
 
 // Writes a result to stdout, or throws.
 void print(std::string_view text);

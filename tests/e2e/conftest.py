@@ -39,8 +39,7 @@ def start_server(cleanup, host, alice):
 
     yield start
     for server in servers:
-        server.process.terminate()
-        assert server.wait() == 0
+        assert server.stop() == 0
 
 
 @pytest.fixture

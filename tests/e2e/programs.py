@@ -5,6 +5,7 @@ import json
 import os
 import queue
 import re
+import signal
 import socket
 import ssl
 import subprocess
@@ -141,6 +142,12 @@ class Server(Background):
     def __init__(self, listen, *flags):
         super().__init__(command("server", "--listen", listen, *flags))
         self.address = self.expect("listening on ").split()[-1]
+
+    def stop(self):
+        """Exits without draining. Returns the status."""
+        for stop in (signal.SIGTERM, signal.SIGINT):
+            self.process.send_signal(stop)
+        return self.wait()
 
     def next_connection(self):
         """The fields of the next connection's log line. Quoted values stay escaped."""

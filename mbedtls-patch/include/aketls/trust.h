@@ -57,6 +57,15 @@ AKETLS_MUST_USE int aketls_policy_allow_name(aketls_policy *policy, const char *
  * fingerprint, the configuration needs no mbedtls_ssl_conf_ca_chain(). */
 void aketls_ssl_conf_policy(mbedtls_ssl_config *conf, const aketls_policy *policy);
 
+/* Verifies the peer of the established AKE15 connection `ssl` again: now, and by the trust, CRLs
+ * and policy of `conf`, which has the same role. A program that reloads its trust finds the
+ * connections to close this way. The verification callback of `ssl`, or else of `conf`, is called.
+ *
+ * Returns 0 if the peer is accepted, and MBEDTLS_ERR_X509_CERT_VERIFY_FAILED if not, with `*flags`
+ * as from mbedtls_ssl_get_verify_result(). Any other error is no acceptance either. */
+AKETLS_MUST_USE int aketls_ssl_reverify_peer(const mbedtls_ssl_context *ssl,
+                                             const mbedtls_ssl_config *conf, uint32_t *flags);
+
 /* Parses one line of a fingerprint list: `len` bytes, with or without the line's ending.
  *
  *   # Blank lines and lines like this one hold no fingerprint.

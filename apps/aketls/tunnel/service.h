@@ -1,0 +1,11 @@
+#pragma once
+
+#include "aketls/endpoint.h"
+
+namespace app
+{
+
+// Listens and serves. Returns after SIGTERM or SIGINT, once the last connection has ended.
+void run_service(Endpoint &endpoint);
+
+} // namespace app
