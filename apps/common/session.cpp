@@ -45,9 +45,12 @@ const char *remedy_for(aketls_cause cause)
 
 void Wire::deliver(const uint8_t *data, size_t size)
 {
-    Bytes joined(unread_, unread_ + unread_size_);
-    joined.insert(joined.end(), data, data + size);
-    kept_ = std::move(joined);
+    if (is_lent_) {
+        kept_.assign(unread_, unread_ + unread_size_);
+    } else {
+        kept_.erase(kept_.begin(), kept_.end() - static_cast<ptrdiff_t>(unread_size_));
+    }
+    kept_.insert(kept_.end(), data, data + size);
     unread_ = kept_.data();
     unread_size_ = kept_.size();
     is_lent_ = false;
@@ -66,8 +69,9 @@ void Wire::lend(const uint8_t *data, size_t size)
 
 void Wire::keep()
 {
-    // With nothing unread, this frees the memory.
-    if (is_lent_ || unread_size_ == 0) {
+    if (unread_size_ == 0) {
+        kept_ = Bytes();
+    } else if (is_lent_) {
         deliver(nullptr, 0);
     }
 }

@@ -18,7 +18,8 @@ public:
     // Adds a copy of incoming bytes.
     void deliver(const uint8_t *data, size_t size);
 
-    // Adds them without a copy. They must last until keep(), which copies those still unread.
+    // Adds them without a copy. They must last until keep(), which copies those still unread,
+    // or frees the memory if there are none.
     void lend(const uint8_t *data, size_t size);
     void keep();
 

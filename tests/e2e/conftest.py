@@ -4,7 +4,8 @@ import types
 
 import pytest
 from authority import Authority
-from programs import Background, Identity, Server, aketls, command, run
+from backend import Backend, echo
+from programs import Background, Identity, Server, Service, aketls, command, run
 from relay import APPLICATION_DATA, Relay
 
 
@@ -56,6 +57,26 @@ def client_command(host, alice):
         return command("client", *identity.flags(*trust), address, *naming, *flags)
 
     return make
+
+
+@pytest.fixture
+def start_listening_client(cleanup, client_command):
+    """Starts clients with --listen. Each must survive the test."""
+    clients = []
+
+    def start(address, *flags, listen="127.0.0.1:0", **options):
+        argv = client_command(address, "--listen", listen, *flags, **options)
+        clients.append(cleanup.enter_context(Service(argv)))
+        return clients[-1]
+
+    yield start
+    for client in clients:
+        assert client.stop() == 0
+
+
+@pytest.fixture
+def start_backend(cleanup):
+    return lambda handle=echo, **options: cleanup.enter_context(Backend(handle, **options))
 
 
 @pytest.fixture

@@ -56,8 +56,13 @@ def lab_json(*args, status=0, **options):
 
 
 def connect(address):
+    if address.startswith("unix:"):
+        local = socket.socket(socket.AF_UNIX)
+        local.settimeout(PATIENCE)
+        local.connect(address.removeprefix("unix:"))
+        return local
     host, port = address.rsplit(":", 1)
-    return socket.create_connection((host, int(port)), timeout=PATIENCE)
+    return socket.create_connection((host.strip("[]"), int(port)), timeout=PATIENCE)
 
 
 @dataclass
@@ -106,7 +111,7 @@ class Background:
     def __init__(self, argv, **options):
         options.setdefault("stdin", subprocess.DEVNULL)
         self.process = subprocess.Popen(argv, stderr=subprocess.PIPE, **options)
-        self.seen = []
+        self.argv, self.seen = argv, []
         self._lines = queue.Queue()
         threading.Thread(target=self._collect, daemon=True).start()
 
@@ -138,10 +143,27 @@ class Background:
                 pipe.close()
 
 
-class Server(Background):
-    def __init__(self, listen, *flags):
-        super().__init__(command("server", "--listen", listen, *flags))
-        self.address = self.expect("listening on ").split()[-1]
+class Service(Background):
+    """A server, or a client with --listen."""
+
+    def __init__(self, argv, **options):
+        super().__init__(argv, **options)
+        self.expect("listening on ")
+        announced = dict(re.findall(r'(listening|metrics) on ([^\s"]+)', "".join(self.seen)))
+        self.address, self.metrics_address = announced["listening"], announced.get("metrics")
+
+    def resident_bytes(self):
+        pages = Path(f"/proc/{self.process.pid}/statm").read_text().split()[1]
+        return int(pages) * os.sysconf("SC_PAGE_SIZE")
+
+    def has_true_memory_use(self):
+        """Sanitizers pad allocations and hold on to freed ones."""
+        return not re.search("lib[at]san", Path(f"/proc/{self.process.pid}/maps").read_text())
+
+    def reload(self):
+        """Returns the log line that ends the reload."""
+        self.process.send_signal(signal.SIGHUP)
+        return self.expect("reload result=")
 
     def stop(self):
         """Exits without draining. Returns the status."""
@@ -154,3 +176,8 @@ class Server(Background):
         line = self.expect("connection result=")
         fields = re.findall(r'(\w+)=(?:"((?:[^"\\]|\\.)*)"|(\S+))', line)
         return {key: quoted or bare for key, quoted, bare in fields}
+
+
+class Server(Service):
+    def __init__(self, listen, *flags):
+        super().__init__(command("server", "--listen", listen, *flags))

@@ -8,6 +8,7 @@ import socket
 import subprocess
 
 import pytest
+from marks import needs_ipv6
 from programs import SUITE, Identity, run
 from relay import HANDSHAKE, Relay
 
@@ -103,14 +104,13 @@ def test_terminal_as_input(server, open_client, cleanup):
 
 @pytest.mark.parametrize(
     ("name", "listen"),
-    [("127.0.0.1", "127.0.0.1:0"), ("::1", "[::1]:0"), ("localhost", "localhost:0")],
+    [
+        ("127.0.0.1", "127.0.0.1:0"),
+        pytest.param("::1", "[::1]:0", marks=needs_ipv6),
+        ("localhost", "localhost:0"),
+    ],
 )
 def test_name_defaults_to_the_host(start_server, assert_serves, tmp_path, name, listen):
-    if name == "::1":
-        try:
-            socket.create_server((name, 0), family=socket.AF_INET6).close()
-        except OSError:
-            pytest.skip("this machine has no IPv6 loopback")
     identity = Identity.make(name, tmp_path / "host")
     port = start_server(listen=listen, identity=identity).address.rsplit(":", 1)[1]
     assert_serves(listen.removesuffix("0") + port, trust=[identity.crt], name=None)
