@@ -1,14 +1,17 @@
 """Makes the Debian package, unpacks it outside the checkout, and uses what it holds."""
 
+import contextlib
 import gzip
 import json
 import os
 import re
 import shutil
+import socket
 
 import pytest
 from outside import compiler_flags, must, shared_libraries
-from programs import BUILD, FULL
+from programs import BUILD, FULL, PATIENCE, connect
+from units import Service, unit_file
 
 pytestmark = pytest.mark.skipif(not shutil.which("dpkg-shlibdeps"), reason="needs Debian's tools")
 ROLES = ("server", "client")
@@ -37,10 +40,6 @@ def listing(package):
 
 def files(package):
     return {path for mode, _, path in listing(package) if not mode.startswith("d")}
-
-
-def unit(root, role):
-    return root / f"usr/lib/systemd/system/aketls-{role}@.service"
 
 
 def test_every_file_is_under_our_name_and_readable_by_all(deb):
@@ -111,7 +110,11 @@ def test_man_page_says_what_help_says(root, program):
 
 def analyze(root, role, folder, *words, edit=lambda text: text):
     """Runs systemd-analyze on an instance. It looks for programs only in the system's folders."""
-    text = unit(root, role).read_text().replace("=aketls " + role, f"={root}/usr/bin/aketls {role}")
+    text = (
+        unit_file(root, role)
+        .read_text()
+        .replace("=aketls " + role, f"={root}/usr/bin/aketls {role}")
+    )
     instance = folder / f"aketls-{role}@db.service"
     instance.write_text(edit(text))
     return must("systemd-analyze", *words, instance)
@@ -135,3 +138,60 @@ def test_unit_is_exposed_only_as_a_network_service_must_be(root, role, tmp_path)
     # ProtectClock lets it read the clock device, and a user namespace would rule out low ports.
     others = {"DeviceAllow", "PrivateUsers", "RootDirectoryOrRootImage"}
     assert exposed == network | sockets | others
+
+
+def test_units_run_a_tunnel_within_their_filter(root, tmp_path):
+    def start(role, **settings):
+        lines = [f"{key} = {value}\n" for key, value in settings.items()]
+        (tmp_path / f"{role}.conf").write_text("".join(lines))
+        service = Service(root, role, role, tmp_path)
+        address = stack.enter_context(service.start()).expect("listening on ").split()[-1]
+        return service, address
+
+    def carry(message):
+        with connect(entrance) as near:
+            near.sendall(message)
+            near.shutdown(socket.SHUT_WR)
+            with backend.accept()[0] as far, far.makefile("rb") as request:
+                far.sendall(request.read().upper())
+            with near.makefile("rb") as reply:
+                return reply.read()
+
+    for name in ("127.0.0.1", "alice"):
+        must(root / "usr/bin/aketls", "keygen", name, cwd=tmp_path)
+    with contextlib.ExitStack() as stack:
+        backend = stack.enter_context(socket.create_server(("127.0.0.1", 0)))
+        backend.settimeout(PATIENCE)
+        server, address = start(
+            "server",
+            key="127.0.0.1.key",
+            cert="127.0.0.1.crt",
+            trust="alice.crt",
+            listen="127.0.0.1:0",
+            forward=f"127.0.0.1:{backend.getsockname()[1]}",
+        )
+        client, entrance = start(
+            "client",
+            key="alice.key",
+            cert="alice.crt",
+            trust="127.0.0.1.crt",
+            listen="127.0.0.1:0",
+            connect=address,
+        )
+        assert carry(b"hello") == b"HELLO"
+
+        for service in (server, client):
+            service.reload()
+            service.main.expect("reload result=ok")
+        assert carry(b"again") == b"AGAIN"
+
+        (tmp_path / "server.conf").write_text("nonsense\n")
+        with pytest.raises(AssertionError, match="server.conf:1"):
+            server.reload()
+
+        for service in (client, server):
+            service.main.process.terminate()
+            assert service.main.wait() == 0
+            made, allowed = service.system_calls_made(), service.system_calls_allowed()
+            assert "connect" in made and "setuid" not in allowed
+            assert made <= allowed
