@@ -48,18 +48,26 @@ if(NOT TARGET aketls::gauss)
 endif()
 find_package(OpenSSL 3 REQUIRED)
 
+add_library(aketls_measure STATIC lab/contender.cpp lab/measure.cpp)
+target_include_directories(aketls_measure PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+add_library(aketls_contenders STATIC lab/mbedtls_contender.cpp lab/openssl_contender.cpp)
+target_link_libraries(aketls_contenders PUBLIC aketls_measure aketls_app_common OpenSSL::SSL)
+
 add_executable(aketls-lab
   lab/main.cpp lab/check.cpp lab/handshake.cpp lab/methods.cpp lab/sample.cpp lab/sampler_speed.cpp
   lab/exchange.cpp lab/exchange_rows.cpp
-  lab/integer_file.cpp lab/machine.cpp lab/measure.cpp lab/sampler.cpp lab/sampler_options.cpp
-  lab/text_file.cpp lab/aketls_contender.cpp lab/openssl_contender.cpp)
+  lab/integer_file.cpp lab/machine.cpp lab/sampler.cpp lab/sampler_options.cpp
+  lab/text_file.cpp)
 target_include_directories(aketls-lab PRIVATE
   ${PROJECT_SOURCE_DIR}/ake/include ${PROJECT_SOURCE_DIR}/sampler)
 target_compile_definitions(aketls-lab PRIVATE AKETLS_BUILD_TYPE="$<CONFIG>"
   AKETLS_COMPILER="${CMAKE_C_COMPILER_ID} ${CMAKE_C_COMPILER_VERSION}")
 target_link_libraries(aketls-lab PRIVATE
-  aketls_app_common aketls::gauss aketls_statistics nlohmann_json::nlohmann_json OpenSSL::SSL
+  aketls_contenders aketls::gauss aketls_statistics nlohmann_json::nlohmann_json
   aketls_paper_baseline)
 
-aketls_own_code(aketls-lab)
-aketls_own_code(example-gauss)
+foreach(target aketls_measure aketls_contenders aketls-lab example-gauss)
+  aketls_own_code(${target})
+endforeach()
+
+add_subdirectory(lab/workers)

@@ -1,20 +1,24 @@
 // aketls-lab handshake: CPU time and bytes of mutually authenticated handshakes.
 #include "common/text.h"
-#include "lab/aketls_contender.h"
 #include "lab/commands.h"
 #include "lab/machine.h"
+#include "lab/mbedtls_contender.h"
 #include "lab/measure.h"
 #include "lab/openssl_contender.h"
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
 #include <set>
 
 namespace app
 {
 namespace
 {
+
+constexpr long warm_up_count = 10;
+constexpr long round_count = 25;
 
 struct Options {
     std::vector<std::string> sets;
@@ -23,6 +27,59 @@ struct Options {
     bool hybrid = false;
     bool json = false;
 };
+
+struct Entrant {
+    std::string name;
+    std::unique_ptr<Contender> contender;
+};
+
+struct Measurement {
+    std::string name, library, suite;
+    std::array<Spread, 2> side_us; // indexed by Side
+    Spread total_us;
+    // Of the last handshake.
+    std::array<size_t, 2> bytes_sent;
+    std::vector<size_t> flight_bytes;
+};
+
+struct Series {
+    std::array<std::vector<double>, 2> side_us;
+    Handshake last;
+};
+
+// The rows take turns, so that a change in the machine's load or clock speed meets all of them.
+std::vector<Series> run_rounds(const std::vector<Entrant> &entrants, long count)
+{
+    std::vector<Series> series(entrants.size());
+    for (long left = count; left > 0; left -= round_count) {
+        for (size_t row = 0; row < entrants.size(); row++) {
+            for (long i = 0; i < std::min(left, round_count); i++) {
+                series[row].last = time_handshake(series[row].side_us, *entrants[row].contender);
+            }
+        }
+    }
+    return series;
+}
+
+Measurement summarise(const Entrant &entrant, const Series &series)
+{
+    const auto &[client_us, server_us] = series.side_us;
+    std::vector<double> total_us(client_us.size());
+    std::transform(client_us.begin(), client_us.end(), server_us.begin(), total_us.begin(),
+                   std::plus());
+    Measurement row{entrant.name,
+                    entrant.contender->library(),
+                    series.last.suite,
+                    {spread_of(client_us), spread_of(server_us)},
+                    spread_of(total_us),
+                    {},
+                    {}};
+    for (const Records &flight : series.last.flights) {
+        row.bytes_sent[row.flight_bytes.size() % 2] += flight.size();
+        row.flight_bytes.push_back(flight.size());
+    }
+    return row;
+}
 
 struct Report {
     Machine machine;
@@ -50,9 +107,9 @@ std::string as_json(const Report &report)
 {
     Json rows = Json::array();
     for (const Measurement &row : report.rows) {
-        rows.push_back({{"name", row.label.name},
-                        {"library", row.label.library},
-                        {"suite", row.label.suite},
+        rows.push_back({{"name", row.name},
+                        {"library", row.library},
+                        {"suite", row.suite},
                         {"cpu_us",
                          {{"client", json_of(row.side_us[client_side])},
                           {"server", json_of(row.side_us[server_side])},
@@ -83,7 +140,7 @@ std::string as_text(const Report &report)
                                   text_of(report.machine), report.count);
     for (const Measurement &row : report.rows) {
         const auto [client_bytes, server_bytes] = row.bytes_sent;
-        out += fmt::format("\n{}: {}, {}\n", row.label.name, row.label.library, row.label.suite);
+        out += fmt::format("\n{}: {}, {}\n", row.name, row.library, row.suite);
         out += fmt::format("{:>19}{:>9}{:>9}{:>9}\n", "mean", "median", "p99", "bytes");
         out += table_line("client", row.side_us[client_side], client_bytes);
         out += table_line("server", row.side_us[server_side], server_bytes);
@@ -95,33 +152,55 @@ std::string as_text(const Report &report)
     return out;
 }
 
-void run(const Options &options)
+Entrant ake15_entrant(const std::string &set, Auth auth, KeyKind kind = KeyKind::plain,
+                      long pinned_clients = 1)
+{
+    constexpr long valid_days = 1;
+    MbedtlsSetup setup;
+    setup.auth = auth;
+    setup.pinned_clients = pinned_clients;
+    for (const Side side : both_sides) {
+        setup.identities[side] = generate_identity(host_names[side], set, valid_days, kind);
+    }
+    return {set + (kind == KeyKind::hybrid ? "-hybrid" : "") +
+                (auth == Auth::pinned ? "-pinned" : "-certificates-sent") +
+                (pinned_clients > 1 ? "-of-" + std::to_string(pinned_clients) : ""),
+            make_mbedtls_contender(std::move(setup))};
+}
+
+std::vector<Entrant> entrants_for(const Options &options)
 {
     const std::string baseline = "ake2048";
     std::set<std::string> sets(options.sets.begin(), options.sets.end());
     if (sets.empty()) {
         sets = {baseline, "ake4096"};
     }
-    std::vector<std::unique_ptr<Contender>> contenders;
-    contenders.push_back(make_aketls_contender({baseline}));
+    std::vector<Entrant> entrants;
+    entrants.push_back(ake15_entrant(baseline, Auth::pinned));
     if (options.pins > 1) {
-        contenders.push_back(make_aketls_contender(
-            {baseline, CertificateForm::pinned, KeyKind::plain, options.pins}));
+        entrants.push_back(ake15_entrant(baseline, Auth::pinned, KeyKind::plain, options.pins));
     }
     for (const std::string &set : sets) {
         if (set != baseline) {
-            contenders.push_back(make_aketls_contender({set}));
+            entrants.push_back(ake15_entrant(set, Auth::pinned));
         }
-        contenders.push_back(make_aketls_contender({set, CertificateForm::sent}));
+        entrants.push_back(ake15_entrant(set, Auth::certificates_sent));
         if (options.hybrid) {
-            contenders.push_back(
-                make_aketls_contender({set, CertificateForm::pinned, KeyKind::hybrid}));
+            entrants.push_back(ake15_entrant(set, Auth::pinned, KeyKind::hybrid));
         }
     }
-    contenders.push_back(make_openssl_contender());
+    entrants.push_back({"openssl-x25519-p256-pinned", make_openssl_contender({})});
+    return entrants;
+}
 
-    const Report report{this_machine(), options.count,
-                        measure(contenders, static_cast<size_t>(options.count))};
+void run(const Options &options)
+{
+    const std::vector<Entrant> entrants = entrants_for(options);
+    run_rounds(entrants, warm_up_count);
+    Report report{this_machine(), options.count, {}};
+    for (const Series &series : run_rounds(entrants, options.count)) {
+        report.rows.push_back(summarise(entrants[report.rows.size()], series));
+    }
     print(options.json ? as_json(report) : as_text(report));
 }
 

@@ -1,13 +1,11 @@
 #include "lab/machine.h"
 
 #include "base/cpu.h"
-#include "common/error.h"
 #include "common/text.h"
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
-#include <ctime>
 #include <fstream>
 
 namespace app
@@ -58,15 +56,6 @@ Json json_of(const Machine &machine)
             {"cpu_features", machine.cpu_features},
             {"compiler", machine.compiler},
             {"build_type", machine.build_type}};
-}
-
-double thread_cpu_us()
-{
-    timespec now{};
-    if (clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now) != 0) {
-        throw_errno("clock_gettime");
-    }
-    return static_cast<double>(now.tv_sec) * 1e6 + static_cast<double>(now.tv_nsec) / 1e3;
 }
 
 } // namespace app

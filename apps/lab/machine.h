@@ -20,7 +20,4 @@ Machine this_machine();
 std::string text_of(const Machine &machine);
 Json json_of(const Machine &machine);
 
-// The CPU time that this thread has used, in microseconds.
-double thread_cpu_us();
-
 } // namespace app

@@ -1,79 +1,22 @@
 #include "lab/measure.h"
 
 #include "common/error.h"
-#include "lab/machine.h"
 
 #include <algorithm>
+#include <ctime>
 #include <numeric>
 
 namespace app
 {
-namespace
+
+double thread_cpu_us()
 {
-
-constexpr size_t warm_up_count = 10;
-constexpr size_t round_count = 25;
-constexpr int max_turns = 8;
-
-struct Series {
-    std::array<std::vector<double>, 2> side_us;
-    std::vector<double> total_us;
-    std::array<size_t, 2> bytes_sent{};
-    std::vector<size_t> flight_bytes;
-};
-
-void time_handshake(Series &series, Contender &contender)
-{
-    std::array<double, 2> us{};
-    std::array<bool, 2> done{};
-    const auto timed = [&us](Side side, auto step) {
-        const double start = thread_cpu_us();
-        step();
-        us[side] += thread_cpu_us() - start;
-    };
-
-    contender.reset();
-    series.bytes_sent = {};
-    series.flight_bytes.clear();
-    for (const Side side : both_sides) {
-        timed(side, [&] { contender.create(side); });
+    timespec now{};
+    if (clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now) != 0) {
+        throw Error("this system has no clock for a thread's CPU time");
     }
-    for (int turn = 0; !done[client_side] || !done[server_side]; turn++) {
-        const Side side = both_sides[turn % 2];
-        if (turn == max_turns) {
-            throw Error(contender.label().name + ": the handshake is stuck");
-        }
-        if (!done[side]) {
-            timed(side, [&] { done[side] = contender.advance(side); });
-        }
-        if (const size_t flight = contender.bytes_sent(side) - series.bytes_sent[side]) {
-            series.flight_bytes.push_back(flight);
-            series.bytes_sent[side] += flight;
-        }
-    }
-    contender.verify();
-    for (const Side side : both_sides) {
-        timed(side, [&] { contender.destroy(side); });
-        series.side_us[side].push_back(us[side]);
-    }
-    series.total_us.push_back(us[client_side] + us[server_side]);
+    return static_cast<double>(now.tv_sec) * 1e6 + static_cast<double>(now.tv_nsec) / 1e3;
 }
-
-std::vector<Series> run_rounds(const std::vector<std::unique_ptr<Contender>> &contenders,
-                               size_t count)
-{
-    std::vector<Series> series(contenders.size());
-    for (size_t first = 0; first < count; first += round_count) {
-        for (size_t row = 0; row < contenders.size(); row++) {
-            for (size_t i = first; i < std::min(count, first + round_count); i++) {
-                time_handshake(series[row], *contenders[row]);
-            }
-        }
-    }
-    return series;
-}
-
-} // namespace
 
 Spread spread_of(std::vector<double> values)
 {
@@ -83,20 +26,45 @@ Spread spread_of(std::vector<double> values)
             values[count / 2], values[count * 99 / 100]};
 }
 
-std::vector<Measurement> measure(const std::vector<std::unique_ptr<Contender>> &contenders,
-                                 size_t count)
+Handshake run_handshake(Contender &contender, const Probe &probe)
 {
-    run_rounds(contenders, warm_up_count);
-    std::vector<Measurement> results;
-    for (const Series &series : run_rounds(contenders, count)) {
-        results.push_back(
-            {contenders[results.size()]->label(),
-             {spread_of(series.side_us[client_side]), spread_of(series.side_us[server_side])},
-             spread_of(series.total_us),
-             series.bytes_sent,
-             series.flight_bytes});
+    constexpr int max_turns = 8;
+    Handshake handshake;
+    std::array<bool, 2> done{};
+
+    for (const Side side : both_sides) {
+        probe(side, [&] { contender.create(side); });
     }
-    return results;
+    for (int turn = 0; !done[client_side] || !done[server_side]; turn++) {
+        const Side side = both_sides[turn % 2];
+        if (turn == max_turns) {
+            throw Error(contender.library() + ": the handshake is stuck");
+        }
+        if (!done[side]) {
+            probe(side, [&] { done[side] = contender.advance(side); });
+        }
+        if (Records flight = contender.channel(side).take(); !flight.empty()) {
+            contender.channel(other(side)).deliver(flight.data(), flight.size());
+            handshake.flights.push_back(std::move(flight));
+        }
+    }
+    for (const Side side : both_sides) {
+        handshake.suite = contender.conclude(side);
+        probe(side, [&] { contender.destroy(side); });
+    }
+    return handshake;
+}
+
+Handshake time_handshake(std::array<std::vector<double>, 2> &us, Contender &contender)
+{
+    for (const Side side : both_sides) {
+        us[side].push_back(0);
+    }
+    return run_handshake(contender, [&us](Side side, const std::function<void()> &step) {
+        const double start = thread_cpu_us();
+        step();
+        us[side].back() += thread_cpu_us() - start;
+    });
 }
 
 } // namespace app

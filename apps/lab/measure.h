@@ -1,12 +1,15 @@
-// Times contenders against each other.
+// Runs and times handshakes in memory, with both sides on this thread.
 #pragma once
 
 #include "lab/contender.h"
 
-#include <vector>
+#include <functional>
 
 namespace app
 {
+
+// The CPU time that this thread has used, in microseconds.
+double thread_cpu_us();
 
 // Thread CPU time of one operation, in microseconds.
 struct Spread {
@@ -16,18 +19,18 @@ struct Spread {
 // Needs at least one value.
 Spread spread_of(std::vector<double> values);
 
-struct Measurement {
-    Contender::Label label;
-    std::array<Spread, 2> side_us; // indexed by Side
-    Spread total_us;
-    // Of the last handshake. TLS records with their headers, without TCP/IP.
-    std::array<size_t, 2> bytes_sent;
-    std::vector<size_t> flight_bytes;
+struct Handshake {
+    std::string suite;
+    // TLS records with their headers. The client's is the first, and the sides take turns.
+    std::vector<Records> flights;
 };
 
-// Times `count` handshakes of each contender on this thread. They take turns in short rounds, so
-// that a change in the machine's load or clock speed meets all of them.
-std::vector<Measurement> measure(const std::vector<std::unique_ptr<Contender>> &contenders,
-                                 size_t count);
+// Runs one step of one side's work, and measures it.
+using Probe = std::function<void(Side, const std::function<void()> &step)>;
+
+Handshake run_handshake(Contender &contender, const Probe &probe);
+
+// Appends each side's thread CPU time, in microseconds, to `us[side]`.
+Handshake time_handshake(std::array<std::vector<double>, 2> &us, Contender &contender);
 
 } // namespace app

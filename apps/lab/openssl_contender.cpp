@@ -11,9 +11,6 @@ namespace app
 namespace
 {
 
-constexpr const char *suite = "TLS_AES_128_GCM_SHA256";
-constexpr size_t pipe_bytes = 256 * 1024; // holds any flight whole
-
 template <auto Free> struct Release {
     template <typename T> void operator()(T *object) const { Free(object); }
 };
@@ -43,16 +40,18 @@ Owned<X509, X509_free> self_sign(EVP_PKEY *key, const std::string &name)
     require(certificate != nullptr, "X509_new");
     add_extension(certificate, NID_basic_constraints, "critical,CA:FALSE");
     add_extension(certificate, NID_subject_alt_name, "DNS:" + name);
-    X509_NAME *subject = X509_get_subject_name(certificate);
+    const Owned<X509_NAME, X509_NAME_free> subject(X509_NAME_new());
     const auto *common_name = reinterpret_cast<const unsigned char *>(name.c_str());
-    require(X509_set_version(certificate, X509_VERSION_3) &&
-                ASN1_INTEGER_set(X509_get_serialNumber(certificate), 1) &&
-                X509_NAME_add_entry_by_txt(subject, "CN", MBSTRING_ASC, common_name, -1, -1, 0) &&
-                X509_set_issuer_name(certificate, subject) &&
-                X509_gmtime_adj(X509_getm_notBefore(certificate), 0) &&
-                X509_gmtime_adj(X509_getm_notAfter(certificate), one_day) &&
-                X509_set_pubkey(certificate, key) && X509_sign(certificate, key, EVP_sha256()),
-            "making a certificate");
+    require(
+        subject && X509_set_version(certificate, X509_VERSION_3) &&
+            ASN1_INTEGER_set(X509_get_serialNumber(certificate), 1) &&
+            X509_NAME_add_entry_by_txt(subject.get(), "CN", MBSTRING_ASC, common_name, -1, -1, 0) &&
+            X509_set_subject_name(certificate, subject.get()) &&
+            X509_set_issuer_name(certificate, subject.get()) &&
+            X509_gmtime_adj(X509_getm_notBefore(certificate), 0) &&
+            X509_gmtime_adj(X509_getm_notAfter(certificate), one_day) &&
+            X509_set_pubkey(certificate, key) && X509_sign(certificate, key, EVP_sha256()),
+        "making a certificate");
     return owner;
 }
 
@@ -67,99 +66,194 @@ int verify_pin(X509_STORE_CTX *store, void *pin)
     return 0;
 }
 
-Owned<SSL_CTX, SSL_CTX_free> make_context(Side side)
+int read_channel(BIO *bio, char *buffer, size_t size, size_t *count) noexcept
 {
-    const bool is_server = side == server_side;
-    Owned<SSL_CTX, SSL_CTX_free> owner(
-        SSL_CTX_new(is_server ? TLS_server_method() : TLS_client_method()));
-    SSL_CTX *context = owner.get();
-    const Owned<EVP_PKEY, EVP_PKEY_free> key(EVP_PKEY_Q_keygen(nullptr, nullptr, "EC", "P-256"));
-    require(context && key, "setting up");
+    auto *channel = static_cast<Channel *>(BIO_get_data(bio));
+    *count = channel->read(reinterpret_cast<uint8_t *>(buffer), size);
+    BIO_clear_retry_flags(bio);
+    if (*count == 0) {
+        BIO_set_retry_read(bio);
+    }
+    return *count > 0 ? 1 : 0;
+}
 
-    const auto certificate = self_sign(key.get(), is_server ? "server.test" : "client.test");
-    require(SSL_CTX_set_min_proto_version(context, TLS1_3_VERSION) &&
-                SSL_CTX_set1_groups_list(context, "X25519") &&
-                SSL_CTX_set_ciphersuites(context, suite) && SSL_CTX_set_num_tickets(context, 0) &&
-                SSL_CTX_use_certificate(context, certificate.get()) == 1 &&
+int write_channel(BIO *bio, const char *data, size_t size, size_t *count) noexcept
+{
+    try {
+        auto *channel = static_cast<Channel *>(BIO_get_data(bio));
+        channel->write(reinterpret_cast<const uint8_t *>(data), size);
+        *count = size;
+        return 1;
+    } catch (const std::exception &) {
+        return 0;
+    }
+}
+
+Owned<BIO_METHOD, BIO_meth_free> make_channel_method()
+{
+    const auto control = [](BIO *, int command, long, void *) {
+        return command == BIO_CTRL_FLUSH ? 1L : 0L;
+    };
+    Owned<BIO_METHOD, BIO_meth_free> method(BIO_meth_new(BIO_TYPE_SOURCE_SINK, "channel"));
+    require(method && BIO_meth_set_read_ex(method.get(), read_channel) &&
+                BIO_meth_set_write_ex(method.get(), write_channel) &&
+                BIO_meth_set_ctrl(method.get(), control),
+            "making a transport");
+    return method;
+}
+
+void use_identity(SSL_CTX *context, Side side, const OpensslSetup &setup)
+{
+    if (const std::string &path = setup.keys[side]; !path.empty()) {
+        require(SSL_CTX_use_certificate_chain_file(context, setup.certificates[side].c_str()) ==
+                        1 &&
+                    SSL_CTX_use_PrivateKey_file(context, path.c_str(), SSL_FILETYPE_PEM) == 1,
+                path.c_str());
+        return;
+    }
+    const Owned<EVP_PKEY, EVP_PKEY_free> key(EVP_PKEY_Q_keygen(nullptr, nullptr, "EC", "P-256"));
+    require(key &&
+                SSL_CTX_use_certificate(context, self_sign(key.get(), host_names[side]).get()) ==
+                    1 &&
                 SSL_CTX_use_PrivateKey(context, key.get()) == 1,
-            "configuring");
+            "making an identity");
+}
+
+// Both sides have this one suite and group, so no other can be negotiated.
+void use_suite(SSL_CTX *context, const OpensslSetup &setup)
+{
+    const char *suite = setup.suite.c_str();
+    const bool is_tls13 = setup.suite.rfind("TLS_", 0) == 0;
+    const int version = is_tls13 ? TLS1_3_VERSION : TLS1_2_VERSION;
+    require(SSL_CTX_set_min_proto_version(context, version) &&
+                SSL_CTX_set_max_proto_version(context, version),
+            "setting the version");
+    if (!(is_tls13 ? SSL_CTX_set_ciphersuites : SSL_CTX_set_cipher_list)(context, suite)) {
+        throw Unsupported("this OpenSSL does not offer " + setup.suite);
+    }
+    require(setup.group == "modp2048" ? SSL_CTX_set_dh_auto(context, 1)
+                                      : SSL_CTX_set1_groups_list(context, setup.group.c_str()),
+            setup.group.c_str());
+}
+
+Owned<SSL_CTX, SSL_CTX_free> make_context(Side side, const OpensslSetup &setup)
+{
+    Owned<SSL_CTX, SSL_CTX_free> owner(
+        SSL_CTX_new(side == server_side ? TLS_server_method() : TLS_client_method()));
+    SSL_CTX *context = owner.get();
+    require(context && SSL_CTX_set_num_tickets(context, 0), "setting up");
+    use_suite(context, setup);
+    use_identity(context, side, setup);
     SSL_CTX_set_session_cache_mode(context, SSL_SESS_CACHE_OFF);
     SSL_CTX_set_options(context, SSL_OP_NO_TICKET);
     // By default OpenSSL rebuilds its own chain in every handshake, which would flatter us.
     SSL_CTX_set_mode(context, SSL_MODE_NO_AUTO_CHAIN);
-    SSL_CTX_set_verify(context, SSL_VERIFY_PEER | SSL_VERIFY_FAIL_IF_NO_PEER_CERT, nullptr);
     return owner;
 }
 
 class OpensslContender final : public Contender
 {
 public:
-    OpensslContender() : contexts_{make_context(client_side), make_context(server_side)}
+    explicit OpensslContender(const OpensslSetup &setup)
+        : auth_(setup.auth), contexts_{make_context(client_side, setup),
+                                       make_context(server_side, setup)}
     {
+        if (auth_ == Auth::certificates_sent || auth_ == Auth::resumed) {
+            throw UsageError("OpenSSL runs only pinned, CA and server-only handshakes here");
+        }
         for (const Side side : both_sides) {
-            X509 *pin = SSL_CTX_get0_certificate(contexts_[other(side)].get());
-            SSL_CTX_set_cert_verify_callback(contexts_[side].get(), verify_pin, pin);
+            transports_[side].reset(BIO_new(method_.get()));
+            require(transports_[side] != nullptr, "making a transport");
+            BIO_set_data(transports_[side].get(), &channel(side));
+            BIO_set_init(transports_[side].get(), 1);
+            if (authenticates(side)) {
+                configure_trust(side, setup.ca);
+            }
         }
     }
 
-    Label label() const override
+    std::string library() const override
     {
-        return {"openssl-x25519-p256-pinned",
-                std::string("OpenSSL ") + OpenSSL_version(OPENSSL_VERSION_STRING), suite};
+        return std::string("OpenSSL ") + OpenSSL_version(OPENSSL_VERSION_STRING);
     }
 
     void create(Side side) override
     {
         connections_[side].reset(SSL_new(contexts_[side].get()));
         SSL *ssl = connections_[side].get();
-        // Our own reference keeps freeing the pipe out of the timing.
-        require(ssl && BIO_up_ref(pipe_[side].get()), "SSL_new");
-        SSL_set_bio(ssl, pipe_[side].get(), pipe_[side].get());
+        BIO *transport = transports_[side].get();
+        require(ssl && BIO_up_ref(transport), "SSL_new");
+        SSL_set_bio(ssl, transport, transport);
         (side == server_side ? SSL_set_accept_state : SSL_set_connect_state)(ssl);
     }
 
     bool advance(Side side) override
     {
-        SSL *ssl = connections_[side].get();
-        const int result = SSL_do_handshake(ssl);
-        require(result == 1 || SSL_get_error(ssl, result) == SSL_ERROR_WANT_READ, "handshake");
-        return result == 1;
+        return completed(side, SSL_do_handshake(connections_[side].get()), "handshake");
     }
 
     void destroy(Side side) override { connections_[side].reset(); }
 
-    void reset() override
+    std::string conclude(Side side) override
     {
-        BIO *client = nullptr;
-        BIO *server = nullptr;
-        require(BIO_new_bio_pair(&client, pipe_bytes, &server, pipe_bytes), "making a pipe");
-        pipe_[client_side].reset(client);
-        pipe_[server_side].reset(server);
+        const SSL *ssl = connections_[side].get();
+        require((SSL_get0_peer_certificate(ssl) != nullptr) == authenticates(side) &&
+                    SSL_get_verify_result(ssl) == X509_V_OK && !SSL_session_reused(ssl),
+                "checking the handshake");
+        return SSL_get_cipher_name(ssl);
     }
 
-    void verify() const override
+    void send_byte(Side side) override
     {
-        for (const auto &connection : connections_) {
-            SSL *ssl = connection.get();
-            require(SSL_get0_peer_certificate(ssl) && SSL_get_verify_result(ssl) == X509_V_OK &&
-                        !SSL_session_reused(ssl) && SSL_get_negotiated_group(ssl) == NID_X25519,
-                    "checking the handshake");
+        require(SSL_write(connections_[side].get(), "", 1) == 1, "writing");
+    }
+
+    bool receive_byte(Side side) override
+    {
+        char byte = 0;
+        return completed(side, SSL_read(connections_[side].get(), &byte, 1), "reading");
+    }
+
+private:
+    bool authenticates(Side side) const
+    {
+        return side == client_side || auth_ != Auth::server_only;
+    }
+
+    bool completed(Side side, int result, const char *what) const
+    {
+        const SSL *ssl = connections_[side].get();
+        require(result == 1 || SSL_get_error(ssl, result) == SSL_ERROR_WANT_READ, what);
+        return result == 1;
+    }
+
+    void configure_trust(Side side, const std::string &ca)
+    {
+        SSL_CTX *context = contexts_[side].get();
+        SSL_CTX_set_verify(context, SSL_VERIFY_PEER | SSL_VERIFY_FAIL_IF_NO_PEER_CERT, nullptr);
+        if (auth_ == Auth::ca) {
+            X509_VERIFY_PARAM *checks = SSL_CTX_get0_param(context);
+            require(SSL_CTX_load_verify_file(context, ca.c_str()) &&
+                        X509_VERIFY_PARAM_set1_host(checks, host_names[other(side)], 0),
+                    ca.c_str());
+        } else {
+            X509 *pin = SSL_CTX_get0_certificate(contexts_[other(side)].get());
+            SSL_CTX_set_cert_verify_callback(context, verify_pin, pin);
         }
     }
 
-    size_t bytes_sent(Side side) const override { return BIO_number_written(pipe_[side].get()); }
-
-private:
+    Auth auth_;
+    Owned<BIO_METHOD, BIO_meth_free> method_ = make_channel_method();
     std::array<Owned<SSL_CTX, SSL_CTX_free>, 2> contexts_;
-    std::array<Owned<BIO, BIO_free>, 2> pipe_;
+    std::array<Owned<BIO, BIO_free>, 2> transports_;
     std::array<Owned<SSL, SSL_free>, 2> connections_;
 };
 
 } // namespace
 
-std::unique_ptr<Contender> make_openssl_contender()
+std::unique_ptr<Contender> make_openssl_contender(const OpensslSetup &setup)
 {
-    return std::make_unique<OpensslContender>();
+    return std::make_unique<OpensslContender>(setup);
 }
 
 } // namespace app

@@ -2,12 +2,14 @@
 #include "common/text.h"
 #include "lab/commands.h"
 #include "lab/machine.h"
+#include "lab/measure.h"
 #include "lab/sampler.h"
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
+#include <charconv>
 
 namespace app
 {
@@ -17,8 +19,9 @@ namespace
 constexpr double min_round_ns = 2e6;
 
 struct Options {
-    std::vector<std::string> methods, sigmas;
+    std::vector<std::string> methods, sigmas, rectangles;
     long rounds = 15;
+    bool weight_table = false;
     bool json = false;
 };
 
@@ -66,8 +69,46 @@ private:
     std::vector<double> rounds_ns_;
 };
 
+// A method with its options.
+struct Variant {
+    std::string method;
+    unsigned rectangles = 0; // or the default
+    bool weight_table = false;
+
+    std::string name() const
+    {
+        return method + (rectangles != 0 ? fmt::format(" {}", rectangles) : "");
+    }
+};
+
+unsigned parse_rectangles(const std::string &text)
+{
+    unsigned count = 0;
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), count);
+    if (error != std::errc() || end != text.data() + text.size() || count == 0) {
+        throw UsageError("--rectangles: " + quote(text) + " is not a positive count");
+    }
+    return count;
+}
+
+std::vector<Variant> variants_of(const Options &options)
+{
+    std::vector<Variant> variants;
+    for (const std::string &method : options.methods) {
+        if (method == "discrete-ziggurat" && !options.rectangles.empty()) {
+            for (const std::string &count : options.rectangles) {
+                variants.push_back({method, parse_rectangles(count)});
+            }
+        } else {
+            variants.push_back({method, 0, options.weight_table && method == "rejection"});
+        }
+    }
+    return variants;
+}
+
 struct Row {
-    std::string method, sigma;
+    Variant variant;
+    std::string sigma;
     std::string skipped; // why, or empty
     Timing system{}, seeded{};
     double setup_us = 0;
@@ -85,12 +126,14 @@ std::vector<Row> measure_at(const std::string &sigma, const Options &options)
     std::vector<Row> rows;
     std::vector<Entrant> entrants;
 
-    for (const std::string &method : options.methods) {
-        const gauss_config system = config_of(method.c_str(), sigma);
+    for (const Variant &variant : variants_of(options)) {
+        gauss_config system = config_of(variant.method.c_str(), sigma);
+        system.rectangles = variant.rectangles;
+        system.weight_table = variant.weight_table;
         gauss_config seeded = system;
         seeded.seed = seed;
         seeded.seed_len = sizeof seed;
-        rows.push_back({method, sigma, {}});
+        rows.push_back({variant, sigma, {}});
         try {
             entrants.push_back({rows.size() - 1, Stopwatch(system), Stopwatch(seeded)});
         } catch (const Unsuitable &refusal) {
@@ -122,7 +165,10 @@ std::string as_json(const std::vector<Row> &rows, long rounds)
 {
     Json entries = Json::array();
     for (const Row &row : rows) {
-        Json entry = {{"method", row.method}, {"sigma", row.sigma}};
+        Json entry = {{"method", row.variant.method}, {"sigma", row.sigma}};
+        if (row.variant.rectangles != 0) {
+            entry["rectangles"] = row.variant.rectangles;
+        }
         if (row.skipped.empty()) {
             entry["ns_per_sample"] = {{"system", json_of(row.system)},
                                       {"seeded", json_of(row.seeded)}};
@@ -152,10 +198,10 @@ std::string as_text(const std::vector<Row> &rows, long rounds)
     for (const Row &row : rows) {
         if (sigma == nullptr || *sigma != row.sigma) {
             sigma = &row.sigma;
-            out += fmt::format("\n{:<20}{:>25}{:>25}{:>12}{:>13}\n", "sigma " + *sigma,
+            out += fmt::format("\n{:<25}{:>25}{:>25}{:>12}{:>13}\n", "sigma " + *sigma,
                                "system-keyed", "seeded", "set-up us", "table bytes");
         }
-        out += fmt::format("  {:<18}", row.method);
+        out += fmt::format("  {:<23}", row.variant.name());
         out += row.skipped.empty()
                    ? fmt::format("{:>25}{:>25}{:>12.0f}{:>13}\n", text_of(row.system),
                                  text_of(row.seeded), row.setup_us, row.table_bytes)
@@ -193,6 +239,10 @@ void define_sampler_speed(Command program)
     Command command = program.subcommand("sampler-speed", "Time the sampling methods");
     command.list("--method", "M", options->methods, "May repeat; by default, all");
     command.list("--sigma", "S", options->sigmas, "May repeat; by default 3.397, 215, 1e4 and 1e9");
+    command.list("--rectangles", "N", options->rectangles,
+                 "discrete-ziggurat: a row for each count; may repeat");
+    command.flag("--weight-table", options->weight_table,
+                 "rejection: precompute each value's weight");
     command.integer("--rounds", options->rounds, 1, 10000, "Timed rounds for each row");
     command.flag("--json", options->json, "Print JSON");
     command.action([options] { run(*options); });

@@ -1,11 +1,9 @@
 """The shape of the lab's results. Timings are never judged here."""
 
 import re
-import sys
-from pathlib import Path
 
 import pytest
-from programs import BIN, SUITE, SUITE_256, lab, lab_json, run
+from programs import SUITE, SUITE_256, lab, lab_json
 
 FORMS = ("pinned", "certificates-sent")
 OPENSSL = "openssl-x25519-p256-pinned"
@@ -89,20 +87,19 @@ def test_sampler_speed_times_or_skips_every_pair():
     assert re.search(r"cdt +skipped: .*ziggurat would work", lab(*arguments).stdout.decode())
 
 
-@pytest.mark.parametrize("flags", [("--method", "nonesuch"), ("--sigma", "3,397")])
+@pytest.mark.parametrize(
+    "flags", [("--method", "nonesuch"), ("--sigma", "3,397"), ("--rectangles", "4x")]
+)
 def test_sampler_speed_does_not_skip_a_mistake(flags):
     result = lab("sampler-speed", *flags)
     assert result.returncode == 2 and flags[1] in result.stderr
 
 
-def test_comparison_with_numpy_has_a_row_for_each_sigma():
-    script = Path(__file__).parents[2] / "scripts/compare_ziggurat.py"
-    result = run([sys.executable, script, "--lab", BIN / "aketls-lab", "--rounds", "1"])
-    assert result.returncode == 0, result.stderr
-    rows = [line.split() for line in result.stdout.decode().splitlines() if line.startswith("1e")]
-    assert [row[0] for row in rows] == [f"1e{power}" for power in range(2, 18)]
-    for row in rows:
-        ziggurat, *rivals = map(float, row[1:5])
-        assert list(map(float, row[5:])) == pytest.approx(
-            [ns / ziggurat for ns in rivals], abs=0.01, rel=0.02
-        )
+def test_sampler_options_reach_only_their_methods():
+    methods = ["--method=discrete-ziggurat", "--method=rejection", "--sigma=32", "--rounds=1"]
+    options = ["--rectangles=4", "--rectangles=1024", "--weight-table"]
+    few, many, weighted = lab_json("sampler-speed", *methods, *options)["samplers"]
+    default, plain = lab_json("sampler-speed", *methods)["samplers"]
+    assert (few["rectangles"], many["rectangles"]) == (4, 1024) and "rectangles" not in weighted
+    assert few["table_bytes"] < default["table_bytes"] < many["table_bytes"]
+    assert plain["table_bytes"] < weighted["table_bytes"]

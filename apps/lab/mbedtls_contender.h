@@ -1,0 +1,24 @@
+#pragma once
+
+#include "common/identity.h"
+#include "lab/contender.h"
+
+namespace app
+{
+
+// Stands for whichever AKE15 suite the keys pick.
+constexpr const char *any_ake15_suite = "AKE15";
+
+struct MbedtlsSetup {
+    std::array<Identity, 2> identities; // They protect nothing, so their set may be weak.
+    Auth auth = Auth::pinned;
+    Certificates ca;                     // for Auth::ca
+    std::string suite = any_ake15_suite; // or one TLS 1.2 suite, as Mbed TLS names it
+    std::string group;                   // a curve's name, modp1024, modp2048, or empty for none
+    long pinned_clients = 1;             // AKE15 only; the client that connects is the last
+};
+
+// The patched Mbed TLS, through its ordinary calls.
+std::unique_ptr<Contender> make_mbedtls_contender(MbedtlsSetup setup);
+
+} // namespace app
