@@ -1,0 +1,50 @@
+#!/usr/bin/env bash
+# Puts the TLS stacks that Debian lacks into FOLDER, for scripts/bench.sh: conda-forge's OpenSSL
+# and a rustls worker. With --refresh it installs nothing new, and only brings the worker up to date.
+#
+# usage: scripts/bench-peers.sh [--refresh] FOLDER
+
+# shellcheck source=scripts/common.sh
+source "$(dirname "$0")/common.sh"
+
+crate=apps/lab/workers/rustls
+
+install_openssl() {
+    local conda
+    [[ ! -x $peers/openssl/bin/openssl ]] || return 0
+    conda=$(command -v micromamba || command -v mamba || command -v conda) ||
+        die "a recent OpenSSL comes from conda-forge; install micromamba, mamba or conda"
+    step "Installing conda-forge's OpenSSL"
+    "$conda" create --quiet --yes --prefix "$peers/openssl" --channel conda-forge 'openssl>=3.5' >&2
+}
+
+# It builds from a copy, so that cargo writes nothing into the source tree.
+build_rustls() {
+    local copy=$peers/rustls-source
+    command -v cargo >/dev/null || die "rustls needs a recent Rust toolchain; install it with rustup"
+    step "Building the rustls worker"
+    need_packages build-essential cmake
+    rm -rf "$copy/src"
+    mkdir -p "$copy"
+    cp -R "$crate/." "$copy"
+    cargo build --release --manifest-path "$copy/Cargo.toml" --target-dir "$peers/rustls" ||
+        { rm -r "$copy/src" && die "cannot build the rustls worker"; }
+}
+
+rustls_is_current() {
+    [[ -x $peers/rustls/release/rustls-worker ]] &&
+        diff -r --exclude Cargo.lock "$crate" "$peers/rustls-source" &>/dev/null
+}
+
+case $#:${1-} in
+2:--refresh)
+    peers=$2
+    [[ ! -d $peers/rustls ]] || rustls_is_current || build_rustls
+    ;;
+1:[!-]*)
+    peers=$1
+    install_openssl
+    rustls_is_current || build_rustls
+    ;;
+*) die "usage: scripts/bench-peers.sh [--refresh] FOLDER" ;;
+esac

@@ -1,0 +1,1 @@
+"""The benchmarks behind scripts/bench.sh. docs/lab-bench.md describes them."""

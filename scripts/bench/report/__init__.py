@@ -1,0 +1,1 @@
+"""Turns results.json into Markdown and plots. Nothing here measures."""

@@ -1,0 +1,148 @@
+"""The section on samplers."""
+
+from collections.abc import Callable
+
+from ..run import Row
+from . import plots, published
+from .page import Cell, Page, number
+from .rows import measured
+
+RIVALS = {
+    "ziggurat-rounded": "`ziggurat-rounded`",
+    "numpy-pcg64": "NumPy, PCG64",
+    "numpy-sfc64": "NumPy, SFC64",
+}
+
+
+def speed(row: Row) -> float:
+    """Million samples a second."""
+    return 1e3 / float(row["ns_per_sample"]["system"]["median"])
+
+
+def setup_ms(row: Row) -> float:
+    return float(row["setup_us"]) / 1e3
+
+
+def ziggurat_lead(row: Row, rival: str) -> float:
+    ns = row["ns_per_sample"]
+    return float(ns[rival]["median"] / ns["ziggurat"]["median"])
+
+
+def grouped(rows: list[Row], field: str) -> dict[str, list[Row]]:
+    groups: dict[str, list[Row]] = {}
+    for row in rows:
+        groups.setdefault(row[field], []).append(row)
+    return groups
+
+
+def ziggurat_cells(row: Row) -> list[Cell]:
+    ns = row["ns_per_sample"]
+    median, best, worst = (number(1e3 / ns["ziggurat"][key]) for key in ("median", "min", "max"))
+    return [
+        row["sigma"],
+        f"{median} ({worst} to {best})",
+        *(1e3 / ns[rival]["median"] for rival in RIVALS),
+        published.TABLE_1.get(float(row["sigma"])),
+        *(ziggurat_lead(row, rival) for rival in RIVALS),
+    ]
+
+
+def write_ziggurat(page: Page, rows: list[Row]) -> None:
+    page.heading(3, "The ziggurat at every width")
+    page.text(f"""
+        The paper's Table 1, in million samples a second of thread CPU time: the median of
+        {rows[0]["rounds"]} interleaved rounds, and the range for `ziggurat`. Ours include their
+        cryptographic randomness. NumPy's `standard_normal` is continuous and not cryptographic, and
+        is spared scaling and rounding. The published figure is for the method of
+        `ziggurat-rounded`, on {published.GAO_MACHINE}. The last three columns say how many times as
+        fast `ziggurat` is.
+    """)
+    headings = [
+        "σ",
+        "`ziggurat`",
+        *RIVALS.values(),
+        "Published",
+        "Over rounded",
+        "Over PCG64",
+        "Over SFC64",
+    ]
+    page.table(headings, map(ziggurat_cells, rows))
+
+
+def write_by_width(
+    page: Page, rows: list[Row], figure_of: Callable[[Row], float], theirs: dict[str, list[float]]
+) -> None:
+    def cell(row: Row) -> str:
+        known = dict(zip(published.TABLE_2_SIGMAS, theirs.get(row["method"], []), strict=False))
+        ours = "–" if "skipped" in row else number(figure_of(row))
+        sigma = float(row["sigma"])
+        return f"{ours} ({number(known[sigma])})" if sigma in known else ours
+
+    page.table(
+        ["Method", *(f"σ = {sigma}" for sigma in grouped(rows, "sigma"))],
+        [[f"`{name}`", *map(cell, own)] for name, own in grouped(rows, "method").items()],
+    )
+
+
+def write_methods(page: Page, rows: list[Row]) -> None:
+    page.heading(3, "Every method")
+    figure, panels = plots.panels(["Million samples a second", "Set-up time, ms"], 4.2)
+    for axes, figure_of in zip(panels, (speed, setup_ms), strict=True):
+        for index, (name, own) in enumerate(grouped(rows, "method").items()):
+            points = [(float(row["sigma"]), figure_of(row)) for row in measured(own)]
+            plots.line(axes, index, name, points)
+        axes.set_xlabel("σ")
+    plots.legend_below(figure, panels[0])
+    page.plot("samplers", "Speed and set-up time of each method against σ", figure)
+
+    page.text(f"""
+        The paper's Table 2, with its figures in brackets. Each method has its default options,
+        which {page.doc_link("samplers.md")} gives; only `convolution` is constant time. A dash
+        means that the tables would pass the default limit on memory. Million samples a second, as
+        the median of interleaved rounds:
+    """)
+    write_by_width(page, rows, speed, published.TABLE_2_SPEED)
+    page.text("Set-up time in ms:")
+    in_ms = {
+        name: [1e3 * seconds for seconds in column]
+        for name, column in published.TABLE_2_SETUP_SECONDS.items()
+    }
+    write_by_width(page, rows, setup_ms, in_ms)
+
+
+def tradeoff_cell(row: Row) -> str:
+    size = f"{number(row['table_bytes'] / 1e3)} kB"
+    return f"{number(speed(row))} with {size}"
+
+
+def write_tradeoff(page: Page, rows: list[Row]) -> None:
+    page.heading(3, "Speed against memory")
+    page.text("""
+        As in Buchmann and others (SAC 2013), the discrete ziggurat gets ever more rectangles, and
+        `rejection` has a table of weights. The table gives each method at its fastest, in million
+        samples a second.
+    """)
+    widths = grouped(measured(rows), "sigma")
+    methods = list(grouped(rows, "method"))
+    titles = [f"σ = {sigma}" for sigma in widths]
+    figure, panels = plots.panels(titles, 0.8 + 1.2 * len(widths), share_y=True)
+    for axes, found in zip(panels, widths.values(), strict=True):
+        for name, own in grouped(found, "method").items():
+            points = [(row["table_bytes"], speed(row)) for row in own]
+            plots.line(axes, methods.index(name), name, points)
+    for axes in panels[-2:]:
+        axes.set_xlabel("Bytes of tables", fontsize=9)
+    figure.supylabel("Million samples a second", fontsize=9)
+    plots.legend_below(figure, panels[0])
+    page.plot("tradeoff", "Sampling speed against the size of the tables", figure)
+
+    table = []
+    for name in methods:
+        cells = [grouped(found, "method").get(name) for found in widths.values()]
+        table.append(
+            [f"`{name}`", *(tradeoff_cell(max(one, key=speed)) if one else "–" for one in cells)]
+        )
+        if name in published.BUCHMANN:
+            millions, size = published.BUCHMANN[name]
+            table[-1].append(f"{number(millions)} with {number(size / 1e3)} kB")
+    page.table(["Method", *titles, f"Published, σ = {published.BUCHMANN_SIGMA}"], table)
