@@ -21,6 +21,7 @@ add_library(aketls_glue OBJECT
   src/pk/encoding.c
   src/pk/key.c
   src/pk/x25519.c
+  src/process.c
   src/sha256_alt.c
   src/sha512_alt.c
   src/ssl/certificate_messages.c
