@@ -1,5 +1,6 @@
 # Identities and an in-memory connection, for any test of the library.
-add_library(aketls_tls_test_support STATIC EXCLUDE_FROM_ALL support/identity.cpp support/pair.cpp)
+add_library(aketls_tls_test_support STATIC EXCLUDE_FROM_ALL
+  support/identity.cpp support/pair.cpp support/scenario.cpp)
 aketls_own_code(aketls_tls_test_support)
 target_include_directories(aketls_tls_test_support PUBLIC .)
 target_link_libraries(aketls_tls_test_support PUBLIC aketls::tls)
@@ -15,6 +16,26 @@ aketls_gtest(tls_test
 target_include_directories(tls_test PRIVATE ${PROJECT_SOURCE_DIR}/ake/include)
 # large_message_test.cpp watches the library's allocations.
 target_link_options(tls_test PRIVATE LINKER:--wrap=calloc LINKER:--wrap=free)
+
+aketls_gtest(tls_sweep_test
+  SOURCES failure_sweep_test.cpp state_machine_test.cpp support/heap_watch.cpp
+  LIBRARIES aketls_tls_test_support)
+target_include_directories(tls_sweep_test PRIVATE
+  ${PROJECT_SOURCE_DIR}/ake ${PROJECT_SOURCE_DIR}/ake/include
+  ${PROJECT_SOURCE_DIR}/sampler ${PROJECT_SOURCE_DIR}/sampler/include)
+# heap_watch.cpp takes the library's calls to these.
+foreach(name malloc calloc aligned_alloc free ake15_h2 ake15_public_key_free base_wipe_and_free
+             mbedtls_platform_zeroize mbedtls_zeroize_and_free)
+  target_link_options(tls_sweep_test PRIVATE LINKER:--wrap=${name})
+endforeach()
+
+aketls_gtest(tls_library_test SOURCES library_test.cpp LIBRARIES aketls_tls_test_support)
+if(AKETLS_SANITIZE STREQUAL thread)
+  add_test(NAME tls_library_test.planted_race COMMAND tls_library_test
+           --gtest_also_run_disabled_tests --gtest_filter=*PlantedRace)
+  set_tests_properties(tls_library_test.planted_race PROPERTIES
+    PASS_REGULAR_EXPRESSION "ThreadSanitizer: data race.*aketls_ssl_conf_weak_sets")
+endif()
 
 aketls_gtest(tls_ca_test SOURCES ca_test.cpp LIBRARIES aketls_tls_test_support)
 

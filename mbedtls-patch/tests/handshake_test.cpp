@@ -1,6 +1,4 @@
 // Handshakes that succeed: their bytes, their flights and what the program learns from them.
-#include <thread>
-
 #include "expect.h"
 
 namespace tls_test
@@ -165,27 +163,6 @@ TEST(Handshake, AcceptsMessagesSplitOverRecords)
         }
     };
     expect_connects(pair.pin());
-}
-
-TEST(Handshake, ThreadsShareKeysAndPins)
-{
-    const Cast &shared = cast();
-    std::vector<std::thread> threads(4);
-    for (std::thread &thread : threads) {
-        thread = std::thread([&shared] {
-            for (int round = 0; round < 10; round++) {
-                Pair pair;
-                pair.server.own(shared.server);
-                pair.client.own(shared.client);
-                mbedtls_ssl_conf_ca_chain(pair.server.conf, shared.client->crt, nullptr);
-                mbedtls_ssl_conf_ca_chain(pair.client.conf, shared.server->crt, nullptr);
-                expect_connects(pair);
-            }
-        });
-    }
-    for (std::thread &thread : threads) {
-        thread.join();
-    }
 }
 
 } // namespace

@@ -125,26 +125,6 @@ TEST(Negotiation, AServerKeepsItsMinimumOfTls13)
     expect_refusal(pair, pair.server, "no_common_suite", "protocol_version", "no_common_suite");
 }
 
-TEST(Negotiation, AClientRefusesDtls)
-{
-    Pair pair(MBEDTLS_SSL_TRANSPORT_DATAGRAM);
-    expect_no_hello(pair.pin(), "suite_disabled");
-}
-
-TEST(Negotiation, AServerRefusesDtls)
-{
-    Bytes extension = from_hex("0001 20") + cast().client->fingerprint() + from_hex("0000");
-    Bytes hello = from_hex("fefd") + Bytes(32) + from_hex("00 00 0002ff15 0100") +
-                  prefixed(2, from_hex("00170000 ff15") + prefixed(2, extension));
-    Bytes fragment = prefixed(3, hello), length(&fragment[0], &fragment[3]);
-    Pair pair(MBEDTLS_SSL_TRANSPORT_DATAGRAM);
-    mbedtls_ssl_conf_dtls_cookies(pair.pin().server.conf, nullptr, nullptr, nullptr);
-    pair.server.inbox = from_hex("16 fefd 0000 000000000000") +
-                        prefixed(2, Bytes{1} + length + from_hex("0000 000000") + fragment);
-    EXPECT_EQ(mbedtls_ssl_handshake(pair.server.ssl()), MBEDTLS_ERR_SSL_HANDSHAKE_FAILURE);
-    EXPECT_EQ(cause(pair.server), "suite_disabled");
-}
-
 TEST(Negotiation, BothSidesNeedBothExtensions)
 {
     for (auto [extension, cause] : {std::pair(extended_master_secret, "no_extended_master_secret"),

@@ -295,34 +295,6 @@ Pair &renegotiable(Pair &pair)
     return pair.certify(cast().ecdsa_server, cast().ecdsa_client);
 }
 
-TEST(Renegotiation, CannotBeStartedFromAke15)
-{
-    Pair pair;
-    expect_connects(renegotiable(pair.pin()));
-    EXPECT_EQ(mbedtls_ssl_renegotiate(pair.client.ssl()), MBEDTLS_ERR_SSL_FEATURE_UNAVAILABLE);
-    EXPECT_EQ(mbedtls_ssl_renegotiate(pair.server.ssl()), MBEDTLS_ERR_SSL_FEATURE_UNAVAILABLE);
-    EXPECT_TRUE(pair.exchange_data());
-}
-
-TEST(Renegotiation, IsDeclinedOnAke15)
-{
-    for (bool by_client : {true, false}) {
-        Pair pair;
-        aketls_ssl_conf_classical_fallback(pair.client.conf, AKETLS_FALLBACK_ENABLED);
-        expect_connects(renegotiable(pair.pin()));
-        Endpoint &asker = by_client ? pair.client : pair.server;
-        Endpoint &other = by_client ? pair.server : pair.client;
-        // Makes the asker a peer that lacks the check.
-        asker.ssl()->MBEDTLS_PRIVATE(session)->MBEDTLS_PRIVATE(ciphersuite) = classical_suite;
-        EXPECT_NE(mbedtls_ssl_renegotiate(asker.ssl()), MBEDTLS_ERR_SSL_FEATURE_UNAVAILABLE);
-
-        unsigned char byte;
-        EXPECT_EQ(mbedtls_ssl_read(other.ssl(), &byte, 1), MBEDTLS_ERR_SSL_WANT_READ);
-        EXPECT_EQ(other.record_types.back(), MBEDTLS_SSL_MSG_ALERT);
-        EXPECT_TRUE(mbedtls_ssl_is_handshake_over(other.ssl()));
-    }
-}
-
 TEST(Renegotiation, DoesNotLeadIntoAke15)
 {
     Pair pair;

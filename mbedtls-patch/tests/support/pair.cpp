@@ -110,7 +110,7 @@ mbedtls_ssl_context *Endpoint::ssl()
 {
     if (!is_set_up_) {
         is_set_up_ = true;
-        check(mbedtls_ssl_setup(ssl_, conf));
+        check(mbedtls_ssl_setup(ssl_, conf_in_use));
         mbedtls_ssl_set_bio(ssl_, this, send, receive, nullptr);
         // DTLS insists on a timer. This one never expires.
         mbedtls_ssl_set_timer_cb(

@@ -27,6 +27,7 @@ public:
     int suite() { return mbedtls_ssl_get_ciphersuite_id_from_ssl(ssl()); }
 
     Owned<mbedtls_ssl_config, mbedtls_ssl_config_init, mbedtls_ssl_config_free> conf;
+    const mbedtls_ssl_config *conf_in_use = conf; // may be set to another endpoint's
     Chain trusted;
     std::optional<std::string> hostname;
 
