@@ -12,20 +12,25 @@ target_include_directories(aketls_app_common
 target_compile_definitions(aketls_app_common PUBLIC AKETLS_PROGRAM_VERSION="${PROJECT_VERSION}")
 target_link_libraries(aketls_app_common PUBLIC aketls::tls fmt::fmt PRIVATE CLI11::CLI11)
 
+# What reads the operator's files and foreign bytes. The fuzz targets link it too.
+add_library(aketls_app_parsers STATIC
+  aketls/base64.cpp aketls/config_file.cpp aketls/entries.cpp aketls/files.cpp aketls/loader.cpp
+  aketls/parse.cpp aketls/proxy_protocol.cpp aketls/trust_loader.cpp aketls/validity.cpp)
+target_link_libraries(aketls_app_parsers PUBLIC aketls_app_common)
+
 add_executable(aketls
   aketls/ca.cpp aketls/ca_authority.cpp aketls/ca_init.cpp aketls/ca_revoke.cpp aketls/ca_sign.cpp
   aketls/main.cpp aketls/client.cpp aketls/keygen.cpp aketls/server.cpp aketls/show.cpp
-  aketls/endpoint_options.cpp aketls/files.cpp aketls/base64.cpp aketls/entries.cpp
-  aketls/loader.cpp aketls/parse.cpp aketls/trust_loader.cpp aketls/validity.cpp
+  aketls/endpoint_options.cpp
   aketls/address.cpp aketls/connection.cpp aketls/echo_stream.cpp aketls/event_loop.cpp
-  aketls/config_file.cpp aketls/credentials.cpp aketls/endpoint.cpp aketls/proxy_protocol.cpp
+  aketls/credentials.cpp aketls/endpoint.cpp
   aketls/key_log.cpp aketls/relay.cpp aketls/secure_link.cpp aketls/socket.cpp
   aketls/socket_address.cpp aketls/tunnel/admission.cpp aketls/tunnel/listener.cpp
   aketls/tunnel/metrics.cpp aketls/tunnel/metrics_server.cpp aketls/tunnel/process.cpp
   aketls/tunnel/service.cpp aketls/tunnel/worker.cpp
   aketls/stdio_stream.cpp)
 target_include_directories(aketls SYSTEM PRIVATE ${AKETLS_ASIO_INCLUDE_DIR})
-target_link_libraries(aketls PRIVATE aketls_app_common nlohmann_json::nlohmann_json)
+target_link_libraries(aketls PRIVATE aketls_app_parsers nlohmann_json::nlohmann_json)
 
 # These spend their time in the compiler, not at run time.
 set_source_files_properties(common/command_line.cpp aketls/show.cpp lab/check.cpp
@@ -36,9 +41,10 @@ set_source_files_properties(common/command_line.cpp aketls/show.cpp lab/check.cp
 add_subdirectory(examples)
 if(AKETLS_BUILD_TESTS)
   add_subdirectory(${PROJECT_SOURCE_DIR}/tests/e2e ${PROJECT_BINARY_DIR}/e2e)
+  add_subdirectory(${PROJECT_SOURCE_DIR}/tests/fuzz ${PROJECT_BINARY_DIR}/fuzz)
 endif()
 
-foreach(target aketls_app_common aketls example-client example-server)
+foreach(target aketls_app_common aketls_app_parsers aketls example-client example-server)
   aketls_own_code(${target})
 endforeach()
 

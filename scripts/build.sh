@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Installs missing packages, fetches and patches Mbed TLS, and builds into build/bin/.
 #
-# usage: scripts/build.sh [--preset release|sanitize|ct] [TARGET...]
+# usage: scripts/build.sh [--preset release|sanitize|ct|tsan|fuzz] [TARGET...]
 
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
