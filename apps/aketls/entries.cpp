@@ -86,7 +86,8 @@ Entry der_entry(const std::string &path, SecretBytes content)
 
 Entry pem_entry(const std::string &where, const std::string &label, std::string_view body)
 {
-    if (label == "ENCRYPTED PRIVATE KEY" || body.find("Proc-Type:") != npos) {
+    // To search for all of "Proc-Type:" would branch at each P in a key's base64.
+    if (label == "ENCRYPTED PRIVATE KEY" || body.find("-Type:") != npos) {
         throw Error(where + ": the key is encrypted, which is not supported");
     }
     Entry entry{EntryKind::key, where, label, {}};

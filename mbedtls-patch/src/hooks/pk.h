@@ -1,11 +1,21 @@
-/* What the patched PK module calls for keys of type MBEDTLS_PK_AKE15. */
+/* What the patched PK and PEM modules call for keys of type MBEDTLS_PK_AKE15. */
 #ifndef AKETLS_HOOKS_PK_H
 #define AKETLS_HOOKS_PK_H
+
+#include <stdbool.h>
 
 #include "mbedtls/asn1.h"
 #include "mbedtls/pk.h"
 
 extern const mbedtls_pk_info_t aketls_hook_pk_info;
+
+/* Whether `in` begins as the PKCS#8 of an AKE15 key. Reads only the header, whereas Mbed TLS tells
+ * DER from PEM by the last byte, which is part of the secret. */
+bool aketls_hook_pk_is_key_der(const unsigned char *in, size_t len);
+
+/* As strstr(), which in glibc may index a table by the text that it skips, such as a private key.
+ * Where `marker` begins with a dash, as PEM's do, this shows only where the text has dashes. */
+const char *aketls_hook_pem_find(const unsigned char *text, const char *marker);
 
 /* Each fills a context that is set up and empty, from the AlgorithmIdentifier's parameters and the
  * contents of the key's BIT STRING or OCTET STRING. */

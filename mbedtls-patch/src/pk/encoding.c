@@ -59,6 +59,28 @@ int aketls_hook_pk_parse_public(mbedtls_pk_context *pk, const mbedtls_asn1_buf *
     return 0;
 }
 
+bool aketls_hook_pk_is_key_der(const unsigned char *in, size_t len)
+{
+    unsigned char *p = (unsigned char *)in;
+    const unsigned char *end = in + len;
+    mbedtls_asn1_buf oid, params;
+    int version;
+    return mbedtls_asn1_get_tag(&p, end, &len, DER_SEQUENCE) == 0 &&
+           mbedtls_asn1_get_int(&p, end, &version) == 0 &&
+           mbedtls_asn1_get_alg(&p, end, &oid, &params) == 0 &&
+           MBEDTLS_OID_CMP(MBEDTLS_OID_AKE15, &oid) == 0;
+}
+
+const char *aketls_hook_pem_find(const unsigned char *text, const char *marker)
+{
+    const size_t len = strlen(marker);
+    const char *at = (const char *)text;
+    while (at != NULL && strncmp(at, marker, len) != 0) {
+        at = *at != '\0' ? strchr(at + 1, marker[0]) : NULL;
+    }
+    return at;
+}
+
 int aketls_hook_pk_parse_private(mbedtls_pk_context *pk, const mbedtls_asn1_buf *params,
                                  const unsigned char *in, size_t len)
 {
