@@ -2,11 +2,45 @@ aketls_test_program(ct_exchange SOURCES exchange.c
                     LIBRARIES aketls_ake aketls_gauss_ct aketls_base)
 aketls_test_program(ct_bcns15 SOURCES bcns15.c LIBRARIES aketls_ake aketls_gauss_ct aketls_base)
 aketls_test_program(ct_sampler SOURCES sampler.c LIBRARIES aketls::gauss)
-add_custom_target(ct_programs DEPENDS ct_bcns15 ct_exchange ct_sampler)
+aketls_test_program(ct_tls SOURCES tls.cpp LIBRARIES aketls_base)
+target_include_directories(ct_tls PRIVATE
+  $<TARGET_PROPERTY:aketls_tls_test_support,INTERFACE_INCLUDE_DIRECTORIES>)
+target_include_directories(ct_tls SYSTEM PRIVATE
+  $<TARGET_PROPERTY:aketls_tls,AKETLS_UPSTREAM_INCLUDE_DIR>)
+target_link_options(ct_tls PRIVATE
+  LINKER:--wrap=mbedtls_gcm_crypt_and_tag,--wrap=mbedtls_gcm_auth_decrypt
+  LINKER:--wrap=mbedtls_ct_memcmp,--wrap=mbedtls_aesni_has_support)
+add_library(ct_planted_division OBJECT EXCLUDE_FROM_ALL planted_division.c)
+target_link_libraries(ct_planted_division PRIVATE aketls_base)
 
 if(NOT AKETLS_CT_CHECK)
+  target_link_libraries(ct_tls PRIVATE aketls_tls_test_support)
   return()
 endif()
+
+# Mbed TLS has no marks, so ct_tls takes it from the release build in build/, but for these files.
+# pem.supp needs the line information of base64.c.
+set(AKETLS_CT_UPSTREAM "base64[.]c" CACHE STRING "Pattern of upstream files to compile again")
+get_target_property(upstream_sources aketls_upstream SOURCES)
+list(FILTER upstream_sources INCLUDE REGEX "/(${AKETLS_CT_UPSTREAM})$")
+add_library(ct_upstream OBJECT EXCLUDE_FROM_ALL ${upstream_sources})
+target_include_directories(ct_upstream PRIVATE
+  $<TARGET_PROPERTY:aketls_upstream,INCLUDE_DIRECTORIES>)
+set(release ${PROJECT_SOURCE_DIR}/build/mbedtls-patch)
+target_link_libraries(ct_tls PRIVATE ct_upstream aketls_glue aketls_ake aketls_gauss_ct
+                      ${release}/tests/libaketls_tls_test_support.a ${release}/libaketls.a)
+
+add_custom_target(ct_programs DEPENDS ct_bcns15 ct_exchange ct_planted_division ct_sampler ct_tls)
+
+set(scan python3 ${CMAKE_CURRENT_SOURCE_DIR}/scan_divisions.py --objdump ${CMAKE_OBJDUMP})
+add_test(NAME ct_divisions COMMAND_EXPAND_LISTS COMMAND ${scan}
+  $<TARGET_OBJECTS:aketls_base> $<TARGET_OBJECTS:aketls_gauss_ct> $<TARGET_OBJECTS:aketls_ake>
+  $<TARGET_OBJECTS:aketls_glue> $<TARGET_OBJECTS:ct_upstream>
+  "$<FILTER:$<TARGET_OBJECTS:aketls_gauss_any>,INCLUDE,/(source|convolution[a-z0-9_]*)[.]c>")
+add_test(NAME ct_divisions.planted COMMAND ${scan} $<TARGET_OBJECTS:ct_planted_division>)
+set_tests_properties(ct_divisions.planted PROPERTIES PASS_REGULAR_EXPRESSION
+  "planted_call: .*planted_float: .*planted_libm: .*planted_word: ")
+set_tests_properties(ct_divisions ct_divisions.planted PROPERTIES LABELS ct)
 
 find_program(VALGRIND valgrind REQUIRED)
 
@@ -14,8 +48,10 @@ find_program(VALGRIND valgrind REQUIRED)
 function(aketls_ct_test program cpu)
   cmake_parse_arguments(PARSE_ARGV 2 arg "" "CAUGHT_IN" "")
   string(JOIN . test ${program} ${cpu} ${arg_UNPARSED_ARGUMENTS})
-  add_test(NAME ${test} COMMAND ${VALGRIND} --quiet --error-exitcode=9 $<TARGET_FILE:${program}>
-                                ${arg_UNPARSED_ARGUMENTS})
+  add_test(NAME ${test} COMMAND ${VALGRIND} --quiet --error-exitcode=9
+    $<IF:$<BOOL:${arg_CAUGHT_IN}>,--exit-on-first-error=yes,--exit-on-first-error=no>
+    --suppressions=${CMAKE_CURRENT_SOURCE_DIR}/pem.supp
+    $<TARGET_FILE:${program}> ${arg_UNPARSED_ARGUMENTS})
   set_tests_properties(${test} PROPERTIES LABELS ct)
   if(NOT cpu STREQUAL tuned)
     set_tests_properties(${test} PROPERTIES ENVIRONMENT AKETLS_CPU=${cpu})
@@ -45,3 +81,16 @@ foreach(cpu tuned portable)
   aketls_ct_test(ct_sampler ${cpu} convolution)
   aketls_ct_test(ct_sampler ${cpu} cdt CAUGHT_IN cdt[.]c)
 endforeach()
+
+# Each back end meets both sets and the hybrid.
+aketls_ct_test(ct_tls tuned no-leak ake2048)
+aketls_ct_test(ct_tls tuned no-leak ake4096-hybrid)
+aketls_ct_test(ct_tls tuned no-leak bcns15)
+aketls_ct_test(ct_tls portable no-leak ake2048-hybrid)
+aketls_ct_test(ct_tls portable no-leak ake4096)
+foreach(leak der last-byte pem client-master server-master)
+  aketls_ct_test(ct_tls tuned ${leak} ake2048-hybrid CAUGHT_IN leak_by_)
+endforeach()
+if(AKETLS_X86_64)
+  aketls_ct_test(ct_tls tuned table-aes ake2048 CAUGHT_IN mbedtls_aes_setkey_enc)
+endif()

@@ -2,10 +2,10 @@
  * argument plants a leak of that party's key, which Valgrind must catch. */
 #include "ake/bcns15.h"
 
-#include <stdio.h>
 #include <string.h>
 
 #include "base/ct.h"
+#include "leak.h"
 
 static int next_seed(void *last, unsigned char *out, size_t len)
 {
@@ -13,16 +13,8 @@ static int next_seed(void *last, unsigned char *out, size_t len)
     return 0;
 }
 
-static void leak_by_branch(const uint8_t *key)
-{
-    if (key[0] & 1) {
-        puts("odd");
-    }
-}
-
 int main(int argc, char **argv)
 {
-    const char *const names[2] = {"initiator-key", "responder-key"};
     uint8_t offer[BCNS15_OFFER_BYTES], reply[BCNS15_REPLY_BYTES], keys[2][BCNS15_KEY_BYTES];
     bcns15_initiator *state = NULL;
     unsigned char seed = 0;
@@ -32,10 +24,10 @@ int main(int argc, char **argv)
         bcns15_finish(keys[0], state, reply, sizeof reply) == AKE15_OK;
 
     bcns15_initiator_free(state);
-    for (int i = 0; ok && argc > 1 && i < 2; i++) {
-        if (strcmp(argv[1], names[i]) == 0) {
-            leak_by_branch(keys[i]);
-        }
+    planted = argc > 1 ? argv[1] : "";
+    if (ok) {
+        leak_by_branch("initiator-key", keys[0]);
+        leak_by_branch("responder-key", keys[1]);
     }
     /* These keys protect nothing. */
     CT_PUBLIC(keys, sizeof keys);

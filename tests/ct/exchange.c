@@ -3,8 +3,7 @@
  *
  * usage: ct_exchange [LEAK [SET]]
  *
- * LEAK plants a leak of that secret, which Valgrind must catch. That also shows that the marks
- * survive the whole computation. */
+ * LEAK plants a leak of that secret. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,8 +11,7 @@
 #include "ake/ake15.h"
 #include "base/cpu.h"
 #include "base/ct.h"
-
-static const char *planted = "";
+#include "leak.h"
 
 static void require(bool ok, const char *what)
 {
@@ -27,22 +25,6 @@ static int counting_random(void *counter, unsigned char *out, size_t len)
 {
     memset(out, ++*(unsigned char *)counter, len);
     return 0;
-}
-
-static void leak_by_address(const char *name, const uint8_t *secret)
-{
-    static volatile uint8_t table[256];
-
-    if (strcmp(name, planted) == 0) {
-        table[0] = table[*secret];
-    }
-}
-
-static void leak_by_branch(const char *name, const uint8_t *secret)
-{
-    if (strcmp(name, planted) == 0 && *secret & 1) {
-        puts("odd");
-    }
 }
 
 static ake15_private_key *reload(ake15_private_key *key, const ake15_set *set)

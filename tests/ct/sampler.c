@@ -3,25 +3,9 @@
 #include <stdio.h>
 
 #include "gauss/gauss.h"
+#include "marks.h"
 
 #define COUNT 301
-
-#ifdef AKETLS_CT_CHECK
-#include <valgrind/memcheck.h>
-
-/* Shows that the marks survive the whole computation, so that silence means something. */
-static bool is_marked_secret(const int64_t *sample)
-{
-    uint64_t marks = 0;
-    return VALGRIND_GET_VBITS(sample, &marks, sizeof marks) == 1 && marks != 0;
-}
-#else
-static bool is_marked_secret(const int64_t *sample)
-{
-    (void)sample;
-    return false;
-}
-#endif
 
 static bool run(const gauss_config *config)
 {
@@ -35,8 +19,9 @@ static bool run(const gauss_config *config)
     }
     bool ok = gauss_fill(samples, 1, sampler) == GAUSS_OK &&
               gauss_fill(samples + 1, COUNT - 1, sampler) == GAUSS_OK;
+    /* The marks must survive the whole computation, so that silence means something. */
     for (size_t i = 0; ok && i < COUNT; i++) {
-        ok = is_marked_secret(&samples[i]);
+        ok = is_marked_secret(&samples[i], sizeof *samples);
     }
     if (!ok) {
         fprintf(stderr, "no samples marked as secret at sigma %s\n", config->sigma);
