@@ -33,6 +33,7 @@ endif()
 if(AKETLS_BUILD_TESTS)
   add_subdirectory(tests/compat)
   add_subdirectory(tests/ct)
+  add_subdirectory(tests/upstream)
 endif()
 
 if(AKETLS_INSTALL)

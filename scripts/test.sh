@@ -54,8 +54,12 @@ if [[ -n ${AKETLS_FULL-} ]]; then
 
     scripts/fuzz.sh
 
-    step "Mbed TLS's own GCM suite"
-    scripts/upstream-suite.sh gcm
+    scripts/test-constant-time.sh
+    scripts/test-ports.sh
+
+    step "Mbed TLS's own tests"
+    scripts/upstream-suite.sh
+    scripts/upstream-interop.sh
 
     step "curl and lighttpd, rebuilt"
     scripts/drop-in.sh

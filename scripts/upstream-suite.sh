@@ -1,38 +1,38 @@
 #!/usr/bin/env bash
-# Runs Mbed TLS's own unit tests against build/'s libaketls.a, on both back ends.
+# Runs Mbed TLS's own unit tests against build/'s libaketls.a.
 #
-# usage: scripts/upstream-suite.sh SUITE...        for example: gcm
+# usage: scripts/upstream-suite.sh [SUITE...]        by default, those of the modules that we change
 
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
+# shellcheck source=scripts/upstream-tree.sh
+source scripts/upstream-tree.sh
 
-(($#)) || die "usage: scripts/upstream-suite.sh SUITE..."
-scripts/build.sh aketls_tls
-build=$PWD/build
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
+# These test our kernels directly, so they run on both back ends.
+kernel_suites=(cipher.gcm gcm md shax)
+(($#)) || set -- "${kernel_suites[@]}" debug ecdh error oid pem pk pkparse pkwrite \
+    ssl ssl_decrypt x509parse x509write
 
-tar -xf "$build"/download/mbedtls-*.tar.bz2 -C "$scratch" --strip-components=1 --no-same-owner
-cd "$scratch/tests"
-compile=(cc -O1 -w -Iinclude -I../framework/tests/include
-    -I"$build/mbedtls/include" -I"$build/mbedtls/library")
-mkdir helpers
-for source in ../framework/tests/src/*.c; do
-    "${compile[@]}" -c "$source" -o "helpers/$(basename "$source").o"
-done
-ar rcs helpers.a helpers/*.o
-
+failed=0
 for suite in "$@"; do
-    for data in suites/test_suite_"$suite".*data; do
-        name=$(basename "$data" .data)
-        python3 ../framework/scripts/generate_test_code.py -f "suites/test_suite_$suite.function" \
-            -d "$data" -t suites/main_test.function -p suites/host_test.function -s suites \
-            --helpers-file suites/helpers.function -o .
-        "${compile[@]}" "$name.c" helpers.a "$build/mbedtls-patch/libaketls.a" \
-            -lmpfr -lgmp -lm -pthread -o "$name"
-        for cpu in "" portable; do
-            AKETLS_CPU=$cpu "./$name" >log || die "$name fails: $(grep -A 2 FAILED log)"
-            echo "$name, ${cpu:-tuned}: $(tail -n 1 log)"
+    programs=()
+    for data in tests/suites/test_suite_"$suite".*data; do
+        [[ -f $data ]] || die "Mbed TLS has no suite $suite"
+        programs+=("tests/$(basename "$data" .data)")
+    done
+    build_upstream_programs "${programs[@]}"
+
+    back_ends=("")
+    [[ " ${kernel_suites[*]} " != *" $suite "* ]] || back_ends+=(portable)
+    for name in "${programs[@]#tests/}"; do
+        for cpu in "${back_ends[@]}"; do
+            log=$name.${cpu:-tuned}.log
+            if ! (cd tests && AKETLS_CPU=$cpu "./$name") >"$log" 2>&1; then
+                failed=1
+                grep -A 3 FAILED "$log" || true
+            fi
+            echo "$name, ${cpu:-tuned}: $(tail -n 1 "$log")"
         done
     done
 done
+((!failed)) || die "some cases fail; the logs are in $tree"

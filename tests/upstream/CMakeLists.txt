@@ -1,0 +1,3 @@
+add_library(bind_loopback MODULE EXCLUDE_FROM_ALL bind_loopback.c)
+aketls_own_code(bind_loopback)
+set_target_properties(bind_loopback PROPERTIES C_VISIBILITY_PRESET default)
