@@ -1,5 +1,6 @@
 """Runs the built programs."""
 
+import contextlib
 import hashlib
 import json
 import os
@@ -11,6 +12,7 @@ import ssl
 import subprocess
 import threading
 from dataclasses import dataclass
+from http.client import HTTPConnection
 from pathlib import Path
 
 SOURCE = Path(__file__).resolve().parents[2]
@@ -151,6 +153,18 @@ class Service(Background):
         self.expect("listening on ")
         announced = dict(re.findall(r'(listening|metrics) on ([^\s"]+)', "".join(self.seen)))
         self.address, self.metrics_address = announced["listening"], announced.get("metrics")
+
+    def get(self, path):
+        """The status and the body of a page at --metrics."""
+        with contextlib.closing(HTTPConnection(self.metrics_address, timeout=PATIENCE)) as http:
+            http.request("GET", path)
+            response = http.getresponse()
+            return response.status, response.read().decode()
+
+    def metrics(self):
+        lines = self.get("/metrics")[1].splitlines()
+        samples = (line.split(" ") for line in lines if not line.startswith("# "))
+        return {name: int(value) for name, value in samples}
 
     def resident_bytes(self):
         pages = Path(f"/proc/{self.process.pid}/statm").read_text().split()[1]
