@@ -34,10 +34,10 @@ add_library(aketls_glue OBJECT
   src/ssl/hybrid.c
   src/ssl/key_exchange.c
   src/ssl/resumption.c
-  src/ssl/reverify.c
   src/ssl/server_hello.c
   src/ssl/step.c
   src/ssl/verify.c
+  src/ssl/verify_peer.c
   src/x509/certificate.c
   src/x509/issue_certificate.c
   src/x509/issue_crl.c

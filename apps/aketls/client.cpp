@@ -24,8 +24,8 @@ void report(const Connection &connection)
                          "  peer         {}\n"
                          "  fingerprint  {}\n"
                          "  handshake    {} bytes ({} sent, {} received) in {:.2f} ms",
-                         connection.profile().target_name, session.suite(), session.set(),
-                         session.is_hybrid() ? "yes" : "no", quote(peer.name), peer.fingerprint,
+                         connection.profile().target_name, session.suite(), peer.set,
+                         peer.is_hybrid ? "yes" : "no", quote(peer.name), peer.fingerprint,
                          wire.bytes_sent() + wire.bytes_received(), wire.bytes_sent(),
                          wire.bytes_received(), 1000 * in_seconds(connection.age())));
 }

@@ -170,6 +170,7 @@ void Connection::shake_hands()
         return;
     }
     timer_.cancel();
+    link_.session().shrink();
     if (std::optional<Failure> refusal = owner_.established(*this)) {
         fail(std::move(*refusal));
     } else if (profile_->config.role() == Role::client) {

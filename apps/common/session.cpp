@@ -22,7 +22,8 @@ constexpr const char *latest_session = "";
 
 Peer peer_in(const mbedtls_x509_crt &certificate)
 {
-    return {name_of(certificate), fingerprint_of(certificate)};
+    return {name_of(certificate), fingerprint_of(certificate),
+            aketls_pk_get_set_name(&certificate.pk), aketls_pk_is_hybrid(&certificate.pk) != 0};
 }
 
 const char *remedy_for(aketls_cause cause)
@@ -102,7 +103,8 @@ int Wire::receive(void *wire, unsigned char *buffer, size_t size) noexcept
     return static_cast<int>(count);
 }
 
-Session::Session(const Config &config, Wire &wire, const std::string &server_name) : config_(config)
+Session::Session(const Config &config, Wire &wire, const std::string &server_name)
+    : config_(config), server_name_(server_name)
 {
     check(mbedtls_ssl_setup(ssl_.get(), config.get()), "cannot start a session");
     mbedtls_ssl_set_bio(ssl_.get(), &wire, Wire::send, Wire::receive, nullptr);
@@ -190,24 +192,32 @@ const char *Session::failure_cause() const
 
 bool Session::is_trusted_by(const Config &config) const
 {
+    // Parsed anew, because of shrink().
+    const Certificates chain;
+    for (const mbedtls_x509_crt *link = mbedtls_ssl_get_peer_cert(ssl_.get()); link != nullptr;
+         link = link->next) {
+        if (mbedtls_x509_crt_parse_der(chain.get(), link->raw.p, link->raw.len) != 0) {
+            return false;
+        }
+    }
     uint32_t flags = 0;
-    return aketls_ssl_reverify_peer(ssl_.get(), config.get(), &flags) == 0;
+    return aketls_verify_peer(&flags, config.get(), chain.get(),
+                              server_name_.empty() ? nullptr : server_name_.c_str()) == 0;
 }
 
 std::string Session::peer_chain_id() const
 {
-    std::string id;
-    for (const mbedtls_x509_crt *link = mbedtls_ssl_get_peer_cert(ssl_.get()); link != nullptr;
-         link = link->next) {
-        const Fingerprint digest = digest_of(*link);
-        id.append(digest.begin(), digest.end());
+    std::string id = peer().fingerprint;
+    for (const mbedtls_x509_crt *link = mbedtls_ssl_get_peer_cert(ssl_.get())->next;
+         link != nullptr; link = link->next) {
+        id += fingerprint_of(*link);
     }
     return id;
 }
 
 Peer Session::peer() const
 {
-    return peer_in(*mbedtls_ssl_get_peer_cert(ssl_.get()));
+    return shrunk_peer_ ? *shrunk_peer_ : peer_in(*mbedtls_ssl_get_peer_cert(ssl_.get()));
 }
 
 const char *Session::suite() const
@@ -215,14 +225,11 @@ const char *Session::suite() const
     return mbedtls_ssl_get_ciphersuite(ssl_.get());
 }
 
-const char *Session::set() const
+// The certificate is this session's own copy, and the suite never renegotiates.
+void Session::shrink()
 {
-    return aketls_pk_get_set_name(&mbedtls_ssl_get_peer_cert(ssl_.get())->pk);
-}
-
-bool Session::is_hybrid() const
-{
-    return aketls_pk_is_hybrid(&mbedtls_ssl_get_peer_cert(ssl_.get())->pk) != 0;
+    shrunk_peer_ = peer();
+    mbedtls_pk_free(&const_cast<mbedtls_x509_crt *>(mbedtls_ssl_get_peer_cert(ssl_.get()))->pk);
 }
 
 int Session::verify(void *session, mbedtls_x509_crt *certificate, int depth,

@@ -42,6 +42,8 @@ private:
 struct Peer {
     std::string name; // not escaped
     std::string fingerprint;
+    const char *set;
+    bool is_hybrid;
 };
 
 // A failure is an Error that names the cause. Any alert for the peer is then in the wire, and only
@@ -81,8 +83,9 @@ public:
     std::string peer_chain_id() const;
     Peer peer() const;
     const char *suite() const;
-    const char *set() const;
-    bool is_hybrid() const;
+    // Frees the peer's parsed key, which only the handshake needs. It is a quarter of an idle
+    // connection's memory.
+    void shrink();
 
     // The certificate that verification refused, if any. It proves nothing about who sent it.
     const std::optional<Peer> &refused_peer() const { return refused_peer_; }
@@ -94,7 +97,9 @@ private:
     SessionCache *client_cache() const;
 
     const Config &config_;
+    std::string server_name_;
     Handle<mbedtls_ssl_context, mbedtls_ssl_init, mbedtls_ssl_free> ssl_;
+    std::optional<Peer> shrunk_peer_;
     std::optional<Peer> refused_peer_;
     bool established_ = false;
     bool resumed_ = true; // until the handshake reaches the certificates

@@ -66,6 +66,34 @@ TEST_F(Trust, PinsFingerprintsAndCasMix)
     EXPECT_EQ(refusal_of(other.issue_with_chain()), "unknown_peer");
 }
 
+TEST_F(Trust, APeerCanBeVerifiedOutsideAHandshake)
+{
+    list(cast().client);
+    Pair pair;
+    prepare(pair, cast().client);
+    mbedtls_x509_crt *client = cast().client->crt, *server = cast().server->crt;
+    uint32_t flags = 1;
+    EXPECT_EQ(aketls_verify_peer(&flags, pair.server.conf, client, nullptr), 0);
+    EXPECT_EQ(flags, 0U);
+    EXPECT_EQ(aketls_verify_peer(&flags, pair.server.conf, server, nullptr),
+              MBEDTLS_ERR_X509_CERT_VERIFY_FAILED);
+    EXPECT_EQ(aketls_verify_peer(&flags, pair.server.conf, cast().ecdsa_client->crt, nullptr),
+              MBEDTLS_ERR_SSL_BAD_INPUT_DATA);
+
+    EXPECT_EQ(aketls_verify_peer(&flags, pair.client.conf, server, nullptr),
+              MBEDTLS_ERR_SSL_BAD_INPUT_DATA);
+    EXPECT_EQ(aketls_verify_peer(&flags, pair.client.conf, server, "other.test"),
+              MBEDTLS_ERR_X509_CERT_VERIFY_FAILED);
+    EXPECT_EQ(flags, uint32_t{MBEDTLS_X509_BADCERT_CN_MISMATCH});
+
+    Policy stricter;
+    stricter.deny(cast().client);
+    aketls_ssl_conf_policy(pair.server.conf, stricter);
+    EXPECT_EQ(aketls_verify_peer(&flags, pair.server.conf, client, nullptr),
+              MBEDTLS_ERR_X509_CERT_VERIFY_FAILED);
+    EXPECT_EQ(flags, uint32_t{MBEDTLS_X509_BADCERT_REVOKED});
+}
+
 TEST_F(Trust, AFingerprintAloneSufficesOnBothSidesWithEachHash)
 {
     for (const char *set : {"ake2048", "ake4096"}) {

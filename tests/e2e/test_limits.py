@@ -57,7 +57,7 @@ def test_client_resets_connections_beyond_its_cap(server, start_listening_client
 
 
 def test_burst_waits_at_the_client(start_server, start_listening_client, cleanup):
-    server = start_server("--max-handshakes", "4", "--session-cache", "0")
+    server = start_server("--max-handshakes", "8", "--threads", "2", "--session-cache", "0")
     client = start_listening_client(server.address, "--max-handshakes", "4")
     for application in [cleanup.enter_context(connect(client.address)) for _ in range(200)]:
         assert_echoes(application)

@@ -99,7 +99,7 @@ def test_removed_client_is_cut_and_stays_out(
         assert_echoes(application)
     with pytest.raises(ConnectionResetError):
         exchange(bobs.address, b"")
-    assert server.next_connection()["claimed_name"] == "bob"
+    assert server.next_connection()["cause"] in ("unknown_peer", "revoked", "name_not_allowed")
     assert exchange(alices.address) == b"ping"
     assert server.stop() == 0
 

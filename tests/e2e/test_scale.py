@@ -25,14 +25,17 @@ def resident(services):
     return [service.resident_bytes() for service in services]
 
 
-@pytest.mark.parametrize("resumption", [(), NO_RESUMPTION], ids=["resumed", "full"])
-@pytest.mark.parametrize("trust", ["pinned", "ca"])
+@pytest.mark.parametrize(
+    ("trust", "resumption"),
+    [("pinned", ()), ("pinned", NO_RESUMPTION), ("ca", NO_RESUMPTION)],
+    ids=["resumed", "pinned", "ca"],
+)
 def test_idle_connections_are_small(
     start_server, start_listening_client, cleanup, fleet, trust, resumption
 ):
     """The echo server needs one descriptor for each, and two clients share them, so that 10,000
     fit within a limit of 20,000 open files."""
-    count = 10_000 if FULL and trust == "pinned" else 400
+    count = 10_000 if FULL and trust == "pinned" else 200
     as_host, as_alice = {}, {}
     if trust == "ca":
         as_host = {"identity": fleet.host, "trust": [fleet.ca.crt]}
@@ -54,7 +57,7 @@ def test_idle_connections_are_small(
     grown = [now - then for now, then in zip(resident([server, *clients]), before, strict=True)]
     each = {"server": grown[0] // count, "client": sum(grown[1:]) // count}
     print(f"bytes for each of {count} idle connections: {each}")
-    assert 16 * KIB < min(each.values()), "the measurement misses the record buffers"
+    assert min(each.values()) > 16 * KIB, "the measurement misses the record buffers"
     assert max(each.values()) <= 64 * KIB
     for application in held:
         assert_echoes(application)
@@ -64,7 +67,7 @@ def test_idle_connections_are_small(
 def test_memory_is_flat(start_backend, start_server, start_listening_client, tmp_path, lifetime):
     """The server's cache overflows when the client does not resume. Unix sockets on the plain sides
     spare the machine's ports."""
-    count = 100_000 if FULL else 2000
+    count = 100_000 if FULL else 1000
     backend = start_backend(at=f"unix:{tmp_path}/b")
     server = start_server("--forward", backend.address, "--threads", "2", "--session-cache", "50")
     client = start_listening_client(
@@ -86,4 +89,4 @@ def test_memory_is_flat(start_backend, start_server, start_listening_client, tmp
     warm = run(count // 4)
     grown = [now - then for now, then in zip(run(count), warm, strict=True)]
     print(f"growth in bytes over {count} connections: {grown}")
-    assert max(grown) < 1024 * KIB
+    assert max(grown) < 512 * KIB

@@ -43,8 +43,8 @@ void log_connection(const Connection &connection)
         const Peer peer = session.peer();
         record.text("peer", peer.name)
             .word("fingerprint", peer.fingerprint)
-            .word("set", session.set())
-            .flag("hybrid", session.is_hybrid())
+            .word("set", peer.set)
+            .flag("hybrid", peer.is_hybrid)
             .flag("resumed", session.resumed());
     } else if (const auto &peer = session.refused_peer()) {
         // Other keys, so that no search for `peer=` finds an impostor.

@@ -57,14 +57,17 @@ AKETLS_MUST_USE int aketls_policy_allow_name(aketls_policy *policy, const char *
  * fingerprint, the configuration needs no mbedtls_ssl_conf_ca_chain(). */
 void aketls_ssl_conf_policy(mbedtls_ssl_config *conf, const aketls_policy *policy);
 
-/* Verifies the peer of the established AKE15 connection `ssl` again: now, and by the trust, CRLs
- * and policy of `conf`, which has the same role. A program that reloads its trust finds the
- * connections to close this way. The verification callback of `ssl`, or else of `conf`, is called.
+/* Says whether the trust list, CRLs, policy and verification callback of `conf` accept a peer's
+ * chain now. A program that reloads its trust finds the connections to close this way, from
+ * mbedtls_ssl_get_peer_cert(). It stands in for no handshake: it checks neither the leaf's key
+ * usage nor who holds the key. `chain` is only read. `host` is the server's name if `conf` is a
+ * client's, and otherwise NULL.
  *
- * Returns 0 if the peer is accepted, and MBEDTLS_ERR_X509_CERT_VERIFY_FAILED if not, with `*flags`
- * as from mbedtls_ssl_get_verify_result(). Any other error is no acceptance either. */
-AKETLS_MUST_USE int aketls_ssl_reverify_peer(const mbedtls_ssl_context *ssl,
-                                             const mbedtls_ssl_config *conf, uint32_t *flags);
+ * Returns 0 if they accept it, and MBEDTLS_ERR_X509_CERT_VERIFY_FAILED if not, with `*flags` as
+ * from mbedtls_ssl_get_verify_result(). Returns MBEDTLS_ERR_SSL_BAD_INPUT_DATA if the leaf is not
+ * AKE15 or `host` does not fit the role. No other error is an acceptance either. */
+AKETLS_MUST_USE int aketls_verify_peer(uint32_t *flags, const mbedtls_ssl_config *conf,
+                                       mbedtls_x509_crt *chain, const char *host);
 
 /* Parses one line of a fingerprint list: `len` bytes, with or without the line's ending.
  *
