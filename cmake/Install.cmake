@@ -20,6 +20,7 @@ function(aketls_install)
   install(FILES LICENSE README.md TYPE DOC)
   install(DIRECTORY docs TYPE DOC)
   install(DIRECTORY apps/examples DESTINATION ${CMAKE_INSTALL_DOCDIR}/apps)
+  install(PROGRAMS scripts/relabel_capture.py DESTINATION ${CMAKE_INSTALL_DOCDIR}/scripts)
   install(FILES ${upstream_headers}/../LICENSE TYPE DOC RENAME LICENSE.mbedtls)
 
   set(pc_names aketls)

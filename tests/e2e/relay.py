@@ -1,4 +1,4 @@
-"""A relay for one connection on loopback. It notes each record and can alter the handshake."""
+"""A relay on loopback. It notes each record and can alter the handshake."""
 
 import contextlib
 import itertools
@@ -46,10 +46,11 @@ def cutting_sender(sink, seed):
 class Relay:
     """`edit(sender, message_type, body)` returns the body to forward for each cleartext handshake
     message. `drop(record)` chooses records to withhold. With a `cut_seed` it sends in random short
-    pieces. Leaving the `with` block waits until both ends have hung up."""
+    pieces. Of several `connections`, in turn, it keeps the last one's records. Leaving the `with`
+    block waits until both ends have hung up."""
 
-    def __init__(self, server_address, edit=None, drop=None, cut_seed=None):
-        self.records = []
+    def __init__(self, server_address, edit=None, drop=None, cut_seed=None, connections=1):
+        self.records, self._connections = [], connections
         self.edits = 0
         self._edit, self._drop, self._cut_seed = edit, drop, cut_seed
         self._listener = socket.create_server(("127.0.0.1", 0))
@@ -82,15 +83,14 @@ class Relay:
         ]
 
     def _serve(self, server_address):
-        with (
-            self._listener,
-            self._listener.accept()[0] as client,
-            connect(server_address) as server,
-        ):
-            upstream = threading.Thread(target=self._pump, args=("client", client, server))
-            upstream.start()
-            self._pump("server", server, client)
-            upstream.join()
+        with self._listener:
+            for _ in range(self._connections):
+                with self._listener.accept()[0] as client, connect(server_address) as server:
+                    self.records.clear()
+                    upstream = threading.Thread(target=self._pump, args=("client", client, server))
+                    upstream.start()
+                    self._pump("server", server, client)
+                    upstream.join()
 
     def _pump(self, sender, source, sink):
         pending, encrypted = b"", False
