@@ -103,7 +103,8 @@ def build(install_peers: bool) -> None:
     call(ROOT / "scripts/build.sh", "bench-programs", AKETLS_PEER_OPENSSL=str(PEERS / "openssl"))
 
 
-def measure(options: argparse.Namespace, folder: Path) -> Results:
+def measure(options: argparse.Namespace) -> Results:
+    options.out.mkdir(parents=True, exist_ok=True)
     build(options.install_peers)
     names = chosen_sections(options)
     with tempfile.TemporaryDirectory(prefix="aketls-bench-") as scratch:
@@ -121,7 +122,7 @@ def measure(options: argparse.Namespace, folder: Path) -> Results:
             print(f"== {name} ({number} of {len(names)})", file=sys.stderr)
             found["sections"][name] = SECTIONS[name].measure(run)
             found["run"]["seconds"] = round(time.monotonic() - start)
-            results.write_json(found, folder)  # so that a later failure does not lose this
+            results.write_json(found, options.out)  # so that a later failure does not lose this
     return found
 
 
@@ -137,22 +138,31 @@ def write_report(found: Results, path: Path, folder: Path) -> None:
     page.save()
 
 
+def publish(found: Results, options: argparse.Namespace) -> None:
+    if options.docs and (found["run"]["quick"] or list(found["sections"]) != DEFAULT_SECTIONS):
+        raise Failure("--docs needs a complete run")
+    folder = DOCS_FOLDER if options.docs else options.out
+    page = DOCS_PAGE if options.docs else folder / "report.md"
+    folder.mkdir(parents=True, exist_ok=True)
+    write_report(found, page, folder)
+    results.write_json(found, folder)
+    if not options.docs:
+        results.write_csv(found, folder)
+    print(summary.for_terminal(found))
+    print(f"The report is {page}")
+
+
 def main() -> None:
     options = parse_options()
     if options.list:
         print("\n".join(row.name for row in catalogue.select(options.suite, options.set)))
-        return
-    found = results.load(options.source) if options.source else None
-    folder = DOCS_FOLDER if options.docs else options.out
-    page = DOCS_PAGE if options.docs else folder / "report.md"
-    folder.mkdir(parents=True, exist_ok=True)
-    found = found or measure(options, folder)
-    results.write_json(found, folder)
-    if not options.docs:
-        results.write_csv(found, folder)
-    write_report(found, page, folder)
-    print(summary.for_terminal(found))
-    print(f"The report is {page}")
+    elif not options.source:
+        publish(measure(options), options)
+    else:
+        try:
+            publish(results.load(options.source), options)
+        except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError) as error:
+            raise Failure(f"{options.source}: a field is missing or wrong: {error!r}") from error
 
 
 if __name__ == "__main__":

@@ -12,6 +12,7 @@ from typing import Any
 import numpy
 
 from .run import BIN, ROOT, Failure, Results, Row, Run, call, lab
+from .sections import SECTIONS
 
 FORMAT = 1
 
@@ -60,6 +61,8 @@ def load(path: Path) -> Results:
         raise Failure(f"{path}: not JSON: {error}") from error
     if not isinstance(results, dict) or results.get("format") != FORMAT:
         raise Failure(f"{path}: not the results.json of this version of scripts/bench.sh")
+    if unknown := results["sections"].keys() - SECTIONS.keys():
+        raise Failure(f"{path}: this version has no section named {min(unknown)!r}")
     return results
 
 
@@ -88,6 +91,8 @@ def flatten(row: Row, prefix: str = "") -> dict[str, Any]:
 
 
 def write_csv(results: Results, folder: Path) -> None:
+    for name in SECTIONS:  # An earlier run's would pass for part of this one.
+        (folder / f"{name}.csv").unlink(missing_ok=True)
     for name, rows in results["sections"].items():
         flat = [flatten(row) for row in rows]
         with (folder / f"{name}.csv").open("w", newline="", encoding="utf-8") as file:

@@ -2,6 +2,7 @@
 
 import statistics
 import time
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -19,11 +20,32 @@ def sampler_speed(sigma: str, rounds: int, *flags: str) -> list[Row]:
     return rows
 
 
+def summarise(ns: Sequence[float]) -> dict[str, float]:
+    figures = {"median": statistics.median(ns), "min": min(ns), "max": max(ns)}
+    return {name: stats.rounded(value) for name, value in figures.items()}
+
+
+def merge_passes(rows: Sequence[Row]) -> Row:
+    if "skipped" in rows[0]:
+        return rows[0]
+    return rows[0] | {
+        "ns_per_sample": {
+            source: summarise([row["ns_per_sample"][source]["median"] for row in rows])
+            for source in rows[0]["ns_per_sample"]
+        },
+        "setup_us": stats.rounded(min(row["setup_us"] for row in rows)),
+    }
+
+
 def measure_methods(run: Run) -> list[Row]:
-    """Every method over the range of the paper's Table 2."""
+    """Every method over the range of the paper's Table 2. The widths take turns too."""
     sigmas = run.pick(["3.397", *(f"1e{power}" for power in range(2, 9))], ["1e2", "1e4", "1e8"])
-    rounds = run.rounds or run.pick(9, 1)
-    return [row for sigma in progress("widths", sigmas) for row in sampler_speed(sigma, rounds)]
+    rounds = run.rounds or run.pick(3, 1)
+    passes = [
+        [row for sigma in sigmas for row in sampler_speed(sigma, rounds)]
+        for _ in progress("passes", range(run.pick(3, 1)))
+    ]
+    return [merge_passes(rows) for rows in zip(*passes, strict=True)]
 
 
 def measure_tradeoff(run: Run) -> list[Row]:
@@ -59,9 +81,16 @@ def ziggurat_round(sigma: str) -> dict[str, float]:
     }
 
 
-def summarise(ns: list[float]) -> dict[str, float]:
-    figures = {"median": statistics.median(ns), "min": min(ns), "max": max(ns)}
-    return {name: stats.rounded(value) for name, value in figures.items()}
+def summarise_ziggurat(rounds: list[dict[str, float]]) -> Row:
+    """A ratio is taken within each round, so that a change in the machine's speed cancels out."""
+    return {
+        "rounds": len(rounds),
+        "ns_per_sample": {name: summarise([ns[name] for ns in rounds]) for name in rounds[0]},
+        "ratio_to_ziggurat": {
+            name: stats.rounded(statistics.median(ns[name] / ns["ziggurat"] for ns in rounds))
+            for name in rounds[0]
+        },
+    }
 
 
 def measure_ziggurat(run: Run) -> list[Row]:
@@ -74,12 +103,5 @@ def measure_ziggurat(run: Run) -> list[Row]:
         for _ in progress("rounds", range(run.rounds or run.pick(11, 2)))
     ]
     return [
-        {
-            "sigma": sigma,
-            "rounds": len(rounds),
-            "ns_per_sample": {
-                name: summarise([one[sigma][name] for one in rounds]) for name in names
-            },
-        }
-        for sigma, names in rounds[0].items()
+        {"sigma": sigma} | summarise_ziggurat([one[sigma] for one in rounds]) for sigma in sigmas
     ]

@@ -48,6 +48,16 @@ def cells(name: str, rows: dict[str, Row]) -> list[Cell]:
     return [name, *beside, product, rows["optimized"]["ratio_to_aketls"]]
 
 
+def write_finding(page: Page, sets: dict[str, dict[str, Row]]) -> None:
+    here = [[rows[version]["cpu_us"]["mean"] for version in VERSIONS] for rows in sets.values()]
+    there = [published.TABLE_4_RUNTIME[name] for name in sets]
+    ours, theirs = (sum(new < old for old, new in times) for times in (here, there))
+    page.text(f"""
+        "Optimized" beats "original" for {ours} of {len(sets)} sets here, and for {theirs} in the
+        paper.
+    """)
+
+
 def write(page: Page, rows: list[Row]) -> None:
     page.text(f"""
         The paper's Table 4: mean CPU time in ms of {rows[0]["count"]} exchanges without TLS, with
@@ -57,6 +67,7 @@ def write(page: Page, rows: list[Row]) -> None:
     """)
     sets = by_set(rows)
     if compared := {name: found for name, found in sets.items() if "optimized" in found}:
+        write_finding(page, compared)
         plot(page, compared)
     headings = ["Set", "β, original", "β, optimized", "Original", "Optimized"]
     headings += ["aketls: mean / 99th percentile", "Optimized over aketls"]

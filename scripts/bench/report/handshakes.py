@@ -1,19 +1,21 @@
 """The section on handshakes."""
 
+from matplotlib.figure import Figure
+
 from .. import catalogue
 from ..run import Row
 from . import plots, published
 from .page import Cell, Page, with_margin
 from .rows import by_name, colour, cpu_ratio, label, mean_us, measured, peak_bytes, short_label
 
+CLASSICAL = [catalogue.RUSTLS_CLASSICAL, catalogue.OPENSSL]
 HEADLINE = [
     catalogue.REFERENCE,
     "ake2048-certificates-sent",
     "ake4096-pinned",
     catalogue.RUSTLS,
     catalogue.CONDA_OPENSSL,
-    catalogue.RUSTLS_CLASSICAL,
-    catalogue.OPENSSL,
+    *CLASSICAL,
 ]
 MESSAGE_COLUMNS = {
     "Hellos": ["client_hello", "server_hello"],
@@ -24,20 +26,29 @@ MESSAGE_COLUMNS = {
 }
 
 
-def plot_cost(page: Page, name: str, description: str, rows: list[Row], labels: list[str]) -> None:
+def plot_cost(rows: list[Row], labels: list[str], colours: list[str], bar_inches: float) -> Figure:
     titles = ["Mean CPU time of both ends, µs", "Kilobytes on the wire"]
-    figure, (cpu, size) = plots.panels(titles, 0.8 + 0.3 * len(rows), share_y=True)
-    colours = [colour(row) for row in rows]
+    figure, (cpu, size) = plots.panels(titles, 0.8 + bar_inches * len(rows), share_y=True)
     plots.bars(cpu, labels, [mean_us(row) for row in rows], colours)
     plots.bars(size, labels, [row["bytes"]["total"] / 1e3 for row in rows], colours)
-    page.plot(name, description, figure)
+    return figure
 
 
 def plot_headline(page: Page, rows: list[Row]) -> None:
     found = by_name(rows)
     chosen = [found[name] for name in HEADLINE if name in found]
-    description = "CPU time and bytes of mutual handshakes in aketls and other stacks"
-    plot_cost(page, "handshakes", description, chosen, [label(row) for row in chosen])
+    labels = [f"{row['library'].split(' on ')[0]}\n{short_label(row)}" for row in chosen]
+    colours = [plots.GREY if row["name"] in CLASSICAL else colour(row) for row in chosen]
+    figure = plot_cost(chosen, labels, colours, 0.48)
+    kinds = {
+        plots.OURS: "aketls, post-quantum",
+        plots.RIVAL: "TLS 1.3, post-quantum",
+        plots.GREY: "TLS 1.3, classical",
+    }
+    plots.key_below(figure, {shade: kind for shade, kind in kinds.items() if shade in colours})
+    page.plot(
+        "handshakes", "CPU time and bytes of mutual handshakes in aketls and other stacks", figure
+    )
 
 
 def time_cells(row: Row, reference: Row) -> list[Cell]:
@@ -136,8 +147,8 @@ def write_baselines(page: Page, rows: list[Row], reference: Row) -> None:
         checked.
     """)
     drawn = [reference, *(row for row in rows if row["auth"] == "server-only")]
-    description = "CPU time and bytes of AKE15 and of the baselines in Mbed TLS"
-    plot_cost(page, "baselines", description, drawn, [short_label(row) for row in drawn])
+    figure = plot_cost(drawn, list(map(short_label, drawn)), list(map(colour, drawn)), 0.3)
+    page.plot("baselines", "CPU time and bytes of AKE15 and of the baselines in Mbed TLS", figure)
     write_table(page, rows, reference)
 
 
@@ -158,7 +169,7 @@ def write_published(page: Page, found: dict[str, Row]) -> None:
         machines differ, so the times are not a fair race. A KB is 1024 bytes here.
     """)
     page.table(
-        ["Handshake", "Mean over TCP, ms", "Published", "KB", "Published"],
+        ["Handshake", "Mean over TCP, ms", "Published ms", "KB", "Published KB"],
         [
             [
                 short_label(found[name]),
@@ -179,7 +190,8 @@ def message_cells(row: Row) -> list[Cell]:
         for messages in MESSAGE_COLUMNS.values()
     ]
     flights = " / ".join(f"{size:,}" for size in row["flight_bytes"])
-    return [label(row), *sizes, row["bytes"]["total"] - sum(sizes), flights]
+    other = row["bytes"]["total"] - sum(sizes)
+    return [label(row), *(size or None for size in sizes), other, flights]
 
 
 def write_messages(page: Page, found: dict[str, Row]) -> None:

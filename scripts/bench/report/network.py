@@ -24,7 +24,7 @@ def plot(page: Page, links: dict[str, list[Row]]) -> None:
 def cell(row: Row) -> str:
     ms = row["first_byte_ms"]
     if not row["loss"]:
-        return number(ms["median"])
+        return number(ms["mean"])
     return f"{with_margin(ms['mean'], row['mean_margin_ms'])} / {number(ms['p99'])}"
 
 
@@ -39,11 +39,11 @@ def write(page: Page, rows: list[Row]) -> None:
     page.text(f"""
         Milliseconds from opening a TCP connection to the first byte of the reply to a one-byte
         request. The ends are in two network namespaces, joined by a delay line with an MTU of 1500
-        and no limit on its rate. Each connection starts cold, under the kernel's own TCP with
-        Reno. Without loss, a cell is the median of
-        {first["count"]} connections. With loss, which strikes packets in both directions, it is the
-        mean ± two standard errors / the 99th percentile of {last["count"]}. A lost SYN costs a
-        second.
+        and no limit on its rate. Each connection starts cold, under the kernel's own TCP with Reno.
+        A flight beyond TCP's first window, about 14 kB, costs another round trip, and a lost SYN
+        costs a second. Without loss, a cell is the mean of {first["count"]} connections. With loss,
+        which strikes packets in both directions, it is the mean ± two standard errors / the 99th
+        percentile of {last["count"]}.
     """)
     plot(page, links)
     cells = {label(row): [f"skipped: {row['skipped']}"] if "skipped" in row else [] for row in rows}

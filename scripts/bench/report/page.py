@@ -16,7 +16,7 @@ from ..run import ROOT
 
 WIDTH = 100
 DPI = 110
-COLOURS = 64  # a palette makes the files a third of the size
+COLOURS = 160  # a palette makes the files a third of the size
 
 
 def number(value: float) -> str:

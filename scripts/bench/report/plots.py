@@ -1,19 +1,22 @@
 """The look that all plots share."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, NullFormatter
+from matplotlib.patches import Patch
+from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
 from .page import number
 
 # Okabe and Ito's colours, which stay apart for colour-blind readers.
-OURS, RIVAL, PUBLISHED = "#0072b2", "#e69f00", "#999999"
-SERIES = [OURS, RIVAL, "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#000000", PUBLISHED]
+OURS, RIVAL, GREY = "#0072b2", "#e69f00", "#999999"
+SERIES = [OURS, RIVAL, "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#000000", GREY]
 MARKERS = "osD^vP*X"
 WIDTH_INCHES = 9
+LEGEND: dict[str, Any] = {"loc": "outside lower center", "frameon": False, "fontsize": 9}
 
 
 def panels(
@@ -43,8 +46,9 @@ def bars(
     axes.bar_label(drawn, [number(value) for value in values], padding=3, fontsize=9)
     axes.set_yticks(range(len(labels)), labels)
     axes.set_ylim(len(labels) - 0.4, -0.6)
-    axes.set_xlim(0, 1.18 * max(values))
+    axes.set_xlim(0, 1.22 * max(values))
     axes.tick_params(axis="y", length=0)
+    axes.locator_params(axis="x", nbins=5)
     plain_numbers(axes.xaxis)
 
 
@@ -60,14 +64,15 @@ def line(axes: Axes, index: int, label: str, points: Sequence[tuple[float, float
             linestyle="-" if len(points) > 1 else "",
         )
         axes.grid(True, color="#e5e5e5")
+        axes.yaxis.set_major_locator(LogLocator(subs=(1, 3)))
         plain_numbers(axes.yaxis)
 
 
 def legend_below(figure: Figure, axes: Axes, columns: int = 4) -> None:
-    figure.legend(
-        *axes.get_legend_handles_labels(),
-        loc="outside lower center",
-        ncols=columns,
-        frameon=False,
-        fontsize=9,
-    )
+    figure.legend(*axes.get_legend_handles_labels(), ncols=columns, **LEGEND)
+
+
+def key_below(figure: Figure, meanings: dict[str, str]) -> None:
+    """Says what each colour of a bar means."""
+    patches = [Patch(color=colour, label=meaning) for colour, meaning in meanings.items()]
+    figure.legend(handles=patches, ncols=len(patches), **LEGEND)

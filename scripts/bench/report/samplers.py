@@ -7,6 +7,16 @@ from . import plots, published
 from .page import Cell, Page, number
 from .rows import measured
 
+# A method keeps its colour from plot to plot. One that is not listed gets the last.
+METHODS = [
+    "ziggurat",
+    "ziggurat-rounded",
+    "discrete-ziggurat",
+    "cdt",
+    "bernoulli",
+    "knuth-yao",
+    "rejection",
+]
 RIVALS = {
     "ziggurat-rounded": "`ziggurat-rounded`",
     "numpy-pcg64": "NumPy, PCG64",
@@ -23,9 +33,8 @@ def setup_ms(row: Row) -> float:
     return float(row["setup_us"]) / 1e3
 
 
-def ziggurat_lead(row: Row, rival: str) -> float:
-    ns = row["ns_per_sample"]
-    return float(ns[rival]["median"] / ns["ziggurat"]["median"])
+def series_of(method: str) -> int:
+    return METHODS.index(method) if method in METHODS else len(METHODS)
 
 
 def grouped(rows: list[Row], field: str) -> dict[str, list[Row]]:
@@ -43,7 +52,7 @@ def ziggurat_cells(row: Row) -> list[Cell]:
         f"{median} ({worst} to {best})",
         *(1e3 / ns[rival]["median"] for rival in RIVALS),
         published.TABLE_1.get(float(row["sigma"])),
-        *(ziggurat_lead(row, rival) for rival in RIVALS),
+        *(row["ratio_to_ziggurat"][rival] for rival in RIVALS),
     ]
 
 
@@ -55,7 +64,7 @@ def write_ziggurat(page: Page, rows: list[Row]) -> None:
         cryptographic randomness. NumPy's `standard_normal` is continuous and not cryptographic, and
         is spared scaling and rounding. The published figure is for the method of
         `ziggurat-rounded`, on {published.GAO_MACHINE}. The last three columns say how many times as
-        fast `ziggurat` is.
+        fast `ziggurat` is, as the median of the rounds' ratios.
     """)
     headings = [
         "σ",
@@ -88,9 +97,9 @@ def write_methods(page: Page, rows: list[Row]) -> None:
     page.heading(3, "Every method")
     figure, panels = plots.panels(["Million samples a second", "Set-up time, ms"], 4.2)
     for axes, figure_of in zip(panels, (speed, setup_ms), strict=True):
-        for index, (name, own) in enumerate(grouped(rows, "method").items()):
+        for name, own in grouped(rows, "method").items():
             points = [(float(row["sigma"]), figure_of(row)) for row in measured(own)]
-            plots.line(axes, index, name, points)
+            plots.line(axes, series_of(name), name, points)
         axes.set_xlabel("σ")
     plots.legend_below(figure, panels[0])
     page.plot("samplers", "Speed and set-up time of each method against σ", figure)
@@ -123,13 +132,12 @@ def write_tradeoff(page: Page, rows: list[Row]) -> None:
         samples a second.
     """)
     widths = grouped(measured(rows), "sigma")
-    methods = list(grouped(rows, "method"))
     titles = [f"σ = {sigma}" for sigma in widths]
     figure, panels = plots.panels(titles, 0.8 + 1.2 * len(widths), share_y=True)
     for axes, found in zip(panels, widths.values(), strict=True):
         for name, own in grouped(found, "method").items():
             points = [(row["table_bytes"], speed(row)) for row in own]
-            plots.line(axes, methods.index(name), name, points)
+            plots.line(axes, series_of(name), name, points)
     for axes in panels[-2:]:
         axes.set_xlabel("Bytes of tables", fontsize=9)
     figure.supylabel("Million samples a second", fontsize=9)
@@ -137,7 +145,7 @@ def write_tradeoff(page: Page, rows: list[Row]) -> None:
     page.plot("tradeoff", "Sampling speed against the size of the tables", figure)
 
     table = []
-    for name in methods:
+    for name in grouped(rows, "method"):
         cells = [grouped(found, "method").get(name) for found in widths.values()]
         table.append(
             [f"`{name}`", *(tradeoff_cell(max(one, key=speed)) if one else "–" for one in cells)]

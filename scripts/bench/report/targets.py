@@ -8,7 +8,6 @@ from ..run import Row
 from . import published
 from .page import number, with_margin
 from .rows import by_name, cpu_ratio
-from .samplers import ziggurat_lead
 
 SENT = "ake2048-certificates-sent"
 AT_MOST, AT_LEAST = "at most", "at least"
@@ -96,7 +95,7 @@ def ziggurat_targets(rows: list[Row]) -> Iterator[Target]:
         ("`ziggurat-rounded`", ["ziggurat-rounded"], 40),
         ("NumPy's faster generator", ["numpy-pcg64", "numpy-sfc64"], 1),
     ]:
-        least = min(ziggurat_lead(row, rival) for row in wide for rival in rivals)
+        least = min(row["ratio_to_ziggurat"][rival] for row in wide for rival in rivals)
         yield Target(
             f"{title} over `ziggurat`, at the worst σ from 1e2 to 1e17", AT_LEAST, limit, least
         )
