@@ -53,7 +53,7 @@ def test_client_resets_connections_beyond_its_cap(server, start_listening_client
         assert_echoes(first)
         with pytest.raises(ConnectionResetError), connect(client.address) as second:
             second.recv(1)
-    assert client.next_connection()["cause"] == "overloaded"
+        assert client.next_connection()["cause"] == "overloaded"
 
 
 def test_burst_waits_at_the_client(start_server, start_listening_client, cleanup):

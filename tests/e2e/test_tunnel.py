@@ -26,6 +26,8 @@ def pair(start_backend, start_server, start_listening_client, cleanup):
     client = start_listening_client(server.address)
     near = cleanup.enter_context(connect(client.address))
     far = cleanup.enter_context(backend.accept())
+    near.sendall(b"x")
+    assert far.recv(1) == b"x"
     return types.SimpleNamespace(near=near, far=far, server=server, client=client)
 
 
