@@ -1,13 +1,22 @@
 #include "ssl/handshake.h"
 
+#include "mbedtls/aes.h"
 #include "mbedtls/platform.h"
 #include "pk/key.h"
 #include "x509/certificate.h"
 
-/* Mbed TLS builds this list at its first use, without a lock. Build it before there are threads. */
-__attribute__((constructor)) static void build_default_suite_list(void)
+/* Mbed TLS builds its list of suites and its AES tables, and probes the CPU, at their first use and
+ * without a lock. Use them before there are threads. */
+__attribute__((constructor)) static void build_lazy_tables(void)
 {
+    const unsigned char key[16] = {0};
+    mbedtls_aes_context aes;
+
     (void)mbedtls_ssl_list_ciphersuites();
+    mbedtls_aes_init(&aes);
+    const int ret = mbedtls_aes_setkey_enc(&aes, key, 8 * sizeof key);
+    (void)ret; /* only the key's length could be wrong */
+    mbedtls_aes_free(&aes);
 }
 
 void aketls_ssl_conf_weak_sets(mbedtls_ssl_config *conf, int weak_sets)
