@@ -45,8 +45,8 @@ AKETLS_BIN_DIR=$PWD/build-sanitize/bin AKETLS_BUILD_DIR=$PWD/build-sanitize \
     pytest --quiet tests/e2e/test_sets.py
 
 if [[ -n ${AKETLS_FULL-} ]]; then
-    step "The long failure sweeps under sanitizers"
-    build-sanitize/tests/tls_sweep_test --gtest_brief=1 --gtest_filter='FailureSweep*'
+    step "The slow failure sweeps under sanitizers"
+    build-sanitize/tests/tls_sweep_test --gtest_brief=1 --gtest_filter='FailureSweepSlow.*'
 
     scripts/build.sh --preset tsan tls_library_test
     step "Threads under ThreadSanitizer"

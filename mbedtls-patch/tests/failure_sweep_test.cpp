@@ -204,27 +204,31 @@ bool set_up_a_trust_list(Trial &trial)
     return is_done;
 }
 
-Operation issuing()
+enum class Issued { leaf, ca, crl };
+
+Operation issuing(Issued what)
 {
     const auto authority = std::make_shared<Authority>("Root");
-    return [authority, leaf = authority->issue()](Trial &trial) {
-        Identity &root = *authority->identity;
-        const aketls_ca ca = {root.crt, root.key, Trial::random, &trial};
+    return [what, authority, leaf = authority->issue()](Trial &trial) {
+        const aketls_ca ca = {authority->identity->crt, authority->identity->key, Trial::random,
+                              &trial};
         const char *name = "client.test";
         const mbedtls_x509_crt *revoked = leaf->crt;
-        Chain issued;
+        Chain crt;
         Crl crl;
         const bool is_done = trial.attempt([&] {
-            check(aketls_ca_issue(issued, &ca, leaf->key, &name, 1, 0, 60));
-            check(aketls_ca_issue_ca(issued, &ca, cast().ca->key, "Branch", 0, 60));
-            return aketls_ca_revoke(crl, &ca, nullptr, &revoked, 1, 0, 60) == 0;
+            if (what == Issued::crl) {
+                return aketls_ca_revoke(crl, &ca, nullptr, &revoked, 1, 0, 60) == 0;
+            }
+            return (what == Issued::leaf
+                        ? aketls_ca_issue(crt, &ca, leaf->key, &name, 1, 0, 60)
+                        : aketls_ca_issue_ca(crt, &ca, cast().ca->key, name, 0, 60)) == 0;
         });
         Bytes scalar(32);
         check(mbedtls_mpi_write_binary(&mbedtls_pk_ec(*ca.key)->MBEDTLS_PRIVATE(d), scalar.data(),
                                        scalar.size()));
         trial.secrets.push_back(scalar);
-        // Serial numbers are drawn too.
-        trial.draws.clear();
+        trial.draws.clear(); // the serial number is one, and is public
         return is_done;
     };
 }
@@ -257,7 +261,41 @@ Operation connecting(Scenario scenario)
     };
 }
 
-constexpr size_t quick = 40;
+// No failure may let in a client that a CRL or a policy refuses. Success is that refusal.
+Operation refusing(bool by_crl)
+{
+    const auto authority = std::make_shared<Authority>("Root");
+    const auto crl = std::make_shared<Crl>();
+    const IdentityPtr client = authority->issue();
+    Policy policy;
+    by_crl ? authority->revoke(*crl, client) : policy.deny(client);
+    return [=](Trial &trial) mutable {
+        Pair pair;
+        pair.client.own(client);
+        pair.client.trust(cast().server);
+        pair.server.own(cast().server);
+        mbedtls_ssl_conf_ca_chain(pair.server.conf, authority->identity->crt, *crl);
+        aketls_ssl_conf_policy(pair.server.conf, policy);
+        pair.client.ssl();
+        pair.server.ssl();
+        EXPECT_FALSE(trial.attempt([&] { return pair.handshake(); }));
+        return cause(pair.server) == "revoked";
+    };
+}
+
+void sweep_with_ecdsa(size_t limit)
+{
+    for (const Issued what : {Issued::leaf, Issued::ca, Issued::crl}) {
+        SCOPED_TRACE(static_cast<int>(what));
+        sweep(issuing(what), limit);
+    }
+    for (const Scenario scenario : {Scenario::certified, Scenario::bcns15}) {
+        SCOPED_TRACE(scenario);
+        sweep(connecting(scenario), limit);
+    }
+    sweep(refusing(true), limit, Survival::allowed);
+    sweep(refusing(false), limit, Survival::allowed);
+}
 
 TEST(FailureSweep, KeyGeneration)
 {
@@ -292,16 +330,12 @@ TEST(FailureSweepSlow, Ake4096)
 
 TEST(FailureSweepSlow, WithEcdsa)
 {
-    sweep(issuing(), quick);
-    sweep(connecting(Scenario::certified), quick);
-    sweep(connecting(Scenario::bcns15), quick);
+    sweep_with_ecdsa(40);
 }
 
 TEST(FailureSweepFull, WithEcdsa)
 {
-    sweep(issuing());
-    sweep(connecting(Scenario::certified));
-    sweep(connecting(Scenario::bcns15));
+    sweep_with_ecdsa(SIZE_MAX);
 }
 
 bool begin_bcns15(Trial &trial)
