@@ -50,12 +50,13 @@ make_kind() {
     esac
 }
 
+exec 3>&2
 for kind in "$@"; do
     mkdir -p "$folder/$kind"
     cd "$folder/$kind"
     # The tools are talkative, so their output shows only if one fails.
     trap 'cat make.log >&3' EXIT
-    make_kind "$kind" 3>&2 &>make.log
+    make_kind "$kind" &>make.log
     trap - EXIT
     rm make.log
 done

@@ -9,7 +9,7 @@ import shutil
 import subprocess
 
 import pytest
-from programs import FULL, SOURCE, SUITE
+from programs import FULL, SOURCE, SUITE, run
 
 SECTIONS = ["handshakes", "network", "exchange", "ziggurat", "methods", "tradeoff", "trust"]
 SETS = ["ake2048", "ake4096", *(f"paper-{number}" for number in range(1, 7))]
@@ -22,7 +22,7 @@ def bench(tmp_path_factory):
     """Runs the script without the optional peers, whether or not they are installed."""
     nowhere = tmp_path_factory.mktemp("peers")
 
-    def run(*arguments, status=0, peers=nowhere):
+    def call(*arguments, status=0, peers=nowhere):
         result = subprocess.run(
             [SOURCE / "scripts/bench.sh", *map(str, arguments)],
             env=os.environ | {"AKETLS_PEERS_DIR": str(peers)},
@@ -33,7 +33,7 @@ def bench(tmp_path_factory):
         assert result.returncode == status, result.stderr
         return result
 
-    return run
+    return call
 
 
 @pytest.fixture(scope="module")
@@ -215,3 +215,8 @@ def test_optional_peers_install_and_run(bench, tmp_path):
         # An ML-KEM-768 key, and then an ML-DSA-44 key with two signatures.
         assert row["message_bytes"]["client"]["client_hello"] > 1184
         assert row["message_bytes"]["client"]["encrypted"] > 1312 + 2 * 2420
+
+
+def test_identities_of_an_unknown_kind_are_refused_with_the_cause(tmp_path):
+    result = run([SOURCE / "certs/make-bench.sh", tmp_path, "nonesuch"])
+    assert result.returncode == 2 and "nonesuch" in result.stderr
