@@ -10,7 +10,7 @@ namespace fuzz
 namespace
 {
 
-using tls_test::operator+;
+using namespace tls_test;
 
 // Just past the piece in which the programs read a file.
 constexpr size_t max_expansion = size_t{270} << 10;
@@ -21,17 +21,17 @@ Bytes wrapped(const Bytes &content, unsigned char how)
     if (how == 'b') {
         Bytes text(content.size() / 3 * 4 + 5);
         size_t len = 0;
-        tls_test::check(
+        check(
             mbedtls_base64_encode(text.data(), text.size(), &len, content.data(), content.size()));
         text.resize(len);
         return text;
     }
     if (how != 'd') {
-        return tls_test::prefixed(how % 4, content);
+        return prefixed(how % 4, content);
     }
     const size_t width = content.size() < 0x100 ? 1 : content.size() < 0x10000 ? 2 : 3;
     const Bytes form(content.size() < 0x80 ? 0 : 1, 0x80 | width);
-    return form + tls_test::prefixed(width, content);
+    return form + prefixed(width, content);
 }
 
 class Expander
