@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Puts the TLS stacks that Debian lacks into FOLDER, for scripts/bench.sh: conda-forge's OpenSSL
-# and a rustls worker. With --refresh it installs nothing new, and only brings the worker up to date.
+# Puts the TLS stacks that scripts/bench.sh can do without into FOLDER: stunnel, conda-forge's
+# OpenSSL and a rustls worker. --refresh installs nothing new, and only brings the worker up to date.
 #
 # usage: scripts/bench-peers.sh [--refresh] FOLDER
 
@@ -43,6 +43,7 @@ case $#:${1-} in
     ;;
 1:[!-]*)
     peers=$1
+    scripts/unpack-package.sh "$peers/debian" stunnel4
     install_openssl
     rustls_is_current || build_rustls
     ;;

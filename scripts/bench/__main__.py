@@ -53,7 +53,7 @@ def make_parser() -> argparse.ArgumentParser:
     add("--list", action="store_true", help="print the names of the chosen handshakes")
     add("--count", metavar="N", type=positive, help="handshakes or exchanges for each row")
     add("--rounds", metavar="N", type=positive, help="rounds in which the rows take turns")
-    add("--install-peers", action="store_true", help="get rustls and conda-forge's OpenSSL")
+    add("--install-peers", action="store_true", help="get stunnel, rustls and a recent OpenSSL")
     where = parser.add_mutually_exclusive_group().add_argument
     where(
         "--out",

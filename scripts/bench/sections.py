@@ -3,12 +3,13 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from .measure import exchange, handshakes, network, samplers, server, trust
+from .measure import exchange, handshakes, network, samplers, server, trust, tunnel
 from .report import exchange as exchange_report
 from .report import handshakes as handshakes_report
 from .report import network as network_report
 from .report import operation as operation_report
 from .report import samplers as samplers_report
+from .report import tunnel as tunnel_report
 from .report.page import Page
 from .run import Row, Run
 
@@ -27,6 +28,7 @@ SECTIONS = {
     "ziggurat": Section("Samplers", samplers.measure_ziggurat, samplers_report.write_ziggurat),
     "methods": Section("Samplers", samplers.measure_methods, samplers_report.write_methods),
     "tradeoff": Section("Samplers", samplers.measure_tradeoff, samplers_report.write_tradeoff),
+    "tunnel": Section("The tunnel", tunnel.measure, tunnel_report.write),
     "trust": Section("Many pinned clients", trust.measure, operation_report.write_trust),
     "server": Section("A running server", server.measure, operation_report.write_server),
 }

@@ -11,7 +11,8 @@ import subprocess
 import pytest
 from programs import FULL, SOURCE, SUITE, run
 
-SECTIONS = ["handshakes", "network", "exchange", "ziggurat", "methods", "tradeoff", "trust"]
+SECTIONS = ["handshakes", "network", "exchange", "ziggurat", "methods", "tradeoff"]
+SECTIONS += ["tunnel", "trust"]
 SETS = ["ake2048", "ake4096", *(f"paper-{number}" for number in range(1, 7))]
 RUSTLS = "rustls-x25519mlkem768-mldsa44-pinned"
 PATIENCE = 1800  # it may have to build
@@ -131,6 +132,37 @@ def test_no_connection_beats_its_round_trips(folder):
         trips = {"resumed": 3, "pinned": 4, "certificates-sent": 6}[row["auth"]]
         assert row["connect_ms"]["median"] >= row["round_trip_ms"]
         assert row["first_byte_ms"]["median"] >= trips * row["round_trip_ms"]
+
+
+def check_tunnel(row):
+    for job in ("connection_cpu_us", "megabyte_cpu_us"):
+        both = row[job]["client"] + row[job]["server"]
+        assert min(row[job]["client"], row[job]["server"]) > 0
+        assert both == pytest.approx(sum(row[job]["round_totals"]) / 2, rel=1e-3)
+    assert all(size > 16384 for size in row["idle_bytes"].values())
+
+
+def test_tunnel_is_measured_without_stunnel(folder):
+    rows = results_in(folder)["sections"]["tunnel"]
+    for row in rows[:2]:
+        check_tunnel(row)
+    assert table_row(folder, "KiB of an idle connection")[-1] == "met"
+    if not (shutil.which("stunnel4") or shutil.which("stunnel")):
+        assert ["skipped" in row for row in rows] == [False, False, True, True]
+        assert table_row(folder, "New connections for")[-1] == "skipped"
+
+
+@pytest.mark.skipif(not FULL, reason="downloads stunnel; set AKETLS_FULL=1")
+def test_tunnel_is_compared_with_the_better_stunnel(bench, tmp_path):
+    unpack = [SOURCE / "scripts/unpack-package.sh", tmp_path / "debian", "stunnel4"]
+    subprocess.run(unpack, check=True)
+    bench("--quick", "--only=tunnel", "--out", tmp_path, peers=tmp_path)
+    rows = results_in(tmp_path)["sections"]["tunnel"]
+    for row in rows:
+        check_tunnel(row)
+    ours, _, *theirs = (sum(row["connection_cpu_us"]["round_totals"]) for row in rows)
+    ratio = float(table_row(tmp_path, "New connections for")[1].split()[0])
+    assert ratio == pytest.approx(min(theirs) / ours, rel=0.01)
 
 
 def test_report_has_its_sections_and_plots(folder):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ..catalogue import OPENSSL, REFERENCE, RUSTLS
 from ..run import Row
-from . import published
+from . import published, tunnel
 from .page import number, with_margin
 from .rows import by_name, cpu_ratio
 
@@ -101,6 +101,17 @@ def ziggurat_targets(rows: list[Row]) -> Iterator[Target]:
         )
 
 
+def tunnel_targets(rows: list[Row]) -> Iterator[Target]:
+    ours = rows[0]
+    for title, job, limit in [
+        ("New connections", tunnel.CONNECTIONS, 4),
+        ("Bulk data", tunnel.BULK, 1.3),
+    ]:
+        subject = f"{title} for a CPU-second, the tunnel's over stunnel's"
+        yield Target(subject, AT_LEAST, limit, *tunnel.lead(ours, rows, job))
+    yield Target("KiB of an idle connection in the tunnel", AT_MOST, 64, tunnel.idle_kib(ours))
+
+
 def trust_targets(rows: list[Row]) -> Iterator[Target]:
     most = max(rows, key=lambda row: row["pins"])
     subject = f"A handshake with {number(most['pins'])} pins over one with a single pin"
@@ -112,6 +123,7 @@ def targets(sections: dict[str, list[Row]]) -> list[Target]:
         "handshakes": handshake_targets,
         "exchange": exchange_targets,
         "ziggurat": ziggurat_targets,
+        "tunnel": tunnel_targets,
         "trust": trust_targets,
     }
     return [

@@ -1,0 +1,121 @@
+"""The tunnel beside stunnel: new connections, bulk data and idle memory."""
+
+import contextlib
+import re
+import resource
+from collections.abc import Callable
+from functools import partial
+
+from .. import stats
+from ..run import Failure, Row, Run, progress
+from ..tunnels import SIDES, Starter, Tunnel, carry, find_stunnel, start_aketls, stunnel_starter
+from ..worker import identities
+
+AT_ONCE = 20
+IDLE_AFTER_BYTES = 40_000  # each way, which touches all of every record buffer
+NO_STUNNEL = "stunnel is absent; --install-peers gets it"
+STUNNEL_SIGNS = {
+    "client": ["new session negotiated", "Certificate accepted", "AES.?128.GCM", "X25519"],
+    "server": ["new session negotiated", "Certificate accepted"],
+}
+
+
+def check_aketls(tunnel: Tunnel) -> None:
+    log = tunnel.ends["server"].log()
+    if "resumed=no" not in log or re.search("resumed=yes|result=failed", log):
+        raise Failure("the tunnel resumed a session or failed a connection")
+
+
+def check_stunnel(run: Run, program: str, version: str) -> str:
+    """Sees what its settings do, in a copy that logs more. Returns the versions that it names."""
+    with contextlib.ExitStack() as cleanup:
+        start = stunnel_starter(program, version, "info")
+        tunnel = Tunnel(cleanup, run.scratch / f"check-{version}", identities(run, "p256"), start)
+        for _ in range(3):
+            tunnel.download(1)
+        for side, signs in STUNNEL_SIGNS.items():
+            for sign in signs:
+                if len(re.findall(rf"LOG\d\[\d+\].*{sign}", tunnel.ends[side].log())) < 3:
+                    raise Failure(f"stunnel's {side} did not log {sign!r} for each connection")
+        found = tunnel.ends["server"].await_log(r"(stunnel \S+)(?s:.*)[Rr]unning +with (\S+ \S+)")
+        return f"{found[1]} on {found[2]}"
+
+
+def idle_bytes(tunnel: Tunnel, count: int) -> dict[str, int]:
+    """Growth after the first connections, which pay for what is set up once."""
+    with contextlib.ExitStack() as held:
+
+        def hold() -> dict[str, int]:
+            for near, far in held.enter_context(tunnel.connections(AT_ONCE)):
+                carry(near, far, IDLE_AFTER_BYTES)
+                carry(far, near, IDLE_AFTER_BYTES)
+            return {side: tunnel.ends[side].resident_bytes() for side in SIDES}
+
+        sizes = [hold() for _ in range(1 + count // AT_ONCE)]
+        return {side: (sizes[-1][side] - sizes[0][side]) // count for side in SIDES}
+
+
+def connect(tunnel: Tunnel, count: int) -> None:
+    for done in range(0, count, AT_ONCE):
+        with tunnel.connections(min(AT_ONCE, count - done)):
+            pass
+
+
+def cpu_us(tunnel: Tunnel, work: Callable[[Tunnel], None], units: int) -> dict[str, float]:
+    before = {side: tunnel.ends[side].cpu_seconds() for side in SIDES}
+    work(tunnel)
+    return {side: 1e6 * (tunnel.ends[side].cpu_seconds() - before[side]) / units for side in SIDES}
+
+
+def summary(rounds: list[dict[str, float]]) -> Row:
+    means = {side: stats.rounded(sum(one[side] for one in rounds) / len(rounds)) for side in SIDES}
+    return means | {"round_totals": [stats.rounded(sum(one.values())) for one in rounds]}
+
+
+def measure(run: Run) -> list[Row]:
+    _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
+    stunnel = find_stunnel()
+    count, megabytes = run.count or run.pick(100, 20), run.pick(200, 20)
+    idle_count = run.pick(300, 60)
+
+    rows: list[Row] = []
+    tunnels: dict[str, Tunnel] = {}
+    with contextlib.ExitStack() as cleanup:
+
+        def add(name: str, stack: str, keys: str, start: Starter, **more: str) -> None:
+            tunnels[name] = Tunnel(cleanup, run.scratch / name, identities(run, keys), start)
+            rows.append({"name": name, "stack": stack, **more})
+
+        for keys in ("ake2048", "ake2048-hybrid"):
+            add(f"aketls-{keys}", "aketls", keys, start_aketls)
+        for version in ("TLSv1.3", "TLSv1.2"):
+            name = f"stunnel-{version.lower()}-p256"
+            if stunnel:
+                library = check_stunnel(run, stunnel, version)
+                add(name, "stunnel", "p256", stunnel_starter(stunnel, version), library=library)
+            else:
+                rows.append({"name": name, "stack": "stunnel", "skipped": NO_STUNNEL})
+
+        # First, while the allocators hold no freed memory.
+        idle = {
+            name: idle_bytes(tunnels[name], idle_count) for name in progress("idle", [*tunnels])
+        }
+        jobs = {
+            "connection_cpu_us": (partial(connect, count=count), count),
+            "megabyte_cpu_us": (partial(Tunnel.download, size=megabytes * 1_000_000), megabytes),
+        }
+        timings: dict[tuple[str, str], list[dict[str, float]]] = {}
+        for _ in progress("rounds", range(run.rounds or run.pick(10, 2))):
+            for job, (work, units) in jobs.items():
+                for name, tunnel in tunnels.items():
+                    timings.setdefault((name, job), []).append(cpu_us(tunnel, work, units))
+
+        for row in rows:
+            if (name := row["name"]) in tunnels:
+                if row["stack"] == "aketls":
+                    check_aketls(tunnels[name])
+                row |= {job: summary(timings[name, job]) for job in jobs}
+                row |= {"idle_bytes": idle[name], "idle_count": idle_count}
+                row |= {"count": count, "megabytes": megabytes}
+    return rows
