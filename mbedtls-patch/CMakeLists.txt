@@ -51,6 +51,8 @@ add_library(aketls_glue OBJECT
   src/x509/reencode.c
   src/x509/write_unsigned.c)
 aketls_x86_sources(aketls_glue FLAGS -maes -mpclmul -msse4.1 SOURCES src/gcm/kernels_aesni.c)
+aketls_x86_sources(aketls_glue FLAGS -maes -mpclmul -mvaes -mvpclmulqdq -mavx2
+                   SOURCES src/gcm/kernels_vaes.c)
 aketls_own_code(aketls_glue)
 target_include_directories(aketls_glue PRIVATE include src)
 target_include_directories(aketls_glue SYSTEM PRIVATE ${upstream}/include ${upstream}/library)

@@ -1,4 +1,4 @@
-// Our GCM against OpenSSL's. CTest runs it with and without the CPU's AES instructions.
+// Our GCM against OpenSSL's. CTest runs it on each set of kernels.
 #include <mbedtls/gcm.h>
 #include <openssl/evp.h>
 

@@ -35,7 +35,7 @@ static unsigned supported_features(void)
     if (has_all(leaf1_ecx, bit_AES | bit_PCLMUL | bit_SSE4_1)) {
         features |= BASE_CPU_AES;
     }
-    if (has_all(leaf7_ecx, bit_VAES)) {
+    if (has_all(leaf7_ecx, bit_VAES | bit_VPCLMULQDQ)) {
         features |= BASE_CPU_VAES;
     }
     if (has_all(leaf1_ecx, bit_SSE4_1) && has_all(leaf7_ebx, bit_SHA)) {

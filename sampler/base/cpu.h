@@ -11,7 +11,7 @@ extern "C" {
 typedef enum {
     BASE_CPU_AVX2 = 1, /* with FMA, BMI2 and POPCNT */
     BASE_CPU_AES = 2,  /* AES-NI, with PCLMULQDQ and SSE4.1 */
-    BASE_CPU_VAES = 4, /* implies the two above */
+    BASE_CPU_VAES = 4, /* with VPCLMULQDQ; implies the two above */
     BASE_CPU_SHA = 8,  /* SHA-NI, with SSE4.1 */
 } base_cpu_feature;
 

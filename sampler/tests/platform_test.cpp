@@ -41,7 +41,7 @@ TEST(Cpu, FollowsTheKernelsFlagsAndTheEnvironment)
     const std::map<base_cpu_feature, bool> present = {
         {BASE_CPU_AVX2, avx2},
         {BASE_CPU_AES, has("aes")},
-        {BASE_CPU_VAES, avx2 && has("aes") && has("vaes")},
+        {BASE_CPU_VAES, avx2 && has("aes") && has("vaes") && has("vpclmulqdq")},
         {BASE_CPU_SHA, has("sha_ni")},
     };
     for (const auto &[feature, is_present] : present) {

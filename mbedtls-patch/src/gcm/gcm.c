@@ -17,7 +17,8 @@ static void hash_blocks(mbedtls_gcm_context *ctx, const unsigned char *blocks, s
 {
 #ifdef __x86_64__
     if (base_cpu_has(BASE_CPU_AES)) {
-        aketls_ghash_clmul(ctx, blocks, count);
+        (base_cpu_has(BASE_CPU_VAES) ? aketls_ghash_vclmul : aketls_ghash_clmul)(ctx, blocks,
+                                                                                 count);
         return;
     }
 #endif
@@ -81,7 +82,8 @@ static int mask_blocks(unsigned char *out, mbedtls_gcm_context *ctx, const unsig
     if (base_cpu_has(BASE_CPU_AES) &&
         (type == MBEDTLS_CIPHER_AES_128_ECB || type == MBEDTLS_CIPHER_AES_192_ECB ||
          type == MBEDTLS_CIPHER_AES_256_ECB)) {
-        aketls_gcm_ctr_aesni(out, ctx, in, count);
+        (base_cpu_has(BASE_CPU_VAES) ? aketls_gcm_ctr_vaes : aketls_gcm_ctr_aesni)(out, ctx, in,
+                                                                                   count);
         return 0;
     }
 #endif

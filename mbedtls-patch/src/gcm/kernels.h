@@ -23,4 +23,9 @@ void aketls_ghash_clmul(mbedtls_gcm_context *ctx, const unsigned char *blocks, s
 void aketls_gcm_ctr_aesni(unsigned char *out, mbedtls_gcm_context *ctx, const unsigned char *in,
                           size_t count);
 
+/* The same two, for BASE_CPU_VAES. */
+void aketls_ghash_vclmul(mbedtls_gcm_context *ctx, const unsigned char *blocks, size_t count);
+void aketls_gcm_ctr_vaes(unsigned char *out, mbedtls_gcm_context *ctx, const unsigned char *in,
+                         size_t count);
+
 #endif
