@@ -12,6 +12,9 @@ source "$(dirname "$0")/common.sh"
 # others, which at most pass pointers to them, come from the release build.
 upstream='(aes|aesni|base64|constant_time|Hacl_Curve25519_joined|md|pem|sha256|sha512|ssl_tls)[.]c'
 
+# A handshake runs all of the exchange, so ct_exchange adds only the back end without AES.
+tests='^ct_(divisions|sampler|tls.*(no-leak|master|pem)|bcns15.portable.no|exchange.no-aes.*2048)'
+
 need_packages valgrind "${@%:*}"
 scripts/build.sh aketls_tls_test_support
 
@@ -23,6 +26,6 @@ for variant in "$@"; do
         -DCMAKE_C_FLAGS_RELEASE="${variant#*:} -DNDEBUG" -DAKETLS_CT_UPSTREAM="$upstream" >/dev/null
     cmake --build "$folder" --parallel "$jobs" --target ct_programs
     ctest --test-dir "$folder" --parallel "$jobs" --output-on-failure --no-tests=error \
-        --label-regex ct || failed+=("$variant")
+        --tests-regex "$tests" || failed+=("$variant")
 done
 ((!${#failed[@]})) || die "the check fails with ${failed[*]}"

@@ -67,7 +67,10 @@ start ssl-opt-dtls ssl-opt --test-suite ssl-opt --filter DTLS
 start ssl-opt-more ssl-opt --exclude "$not_in_ssl_opt" \
     --test-suite handshake-generated,sample,tls13-compat,tls13-kex-modes,tls13-misc
 start compat-self compat --peers mbedTLS --exclude NULL
-start compat-peers compat --peers "OpenSSL GnuTLS" --exclude "$not_with_peers"
+start compat-tls compat --peers "OpenSSL GnuTLS" --modes tls12 --exclude "$not_with_peers"
+# gnutls-cli 3.7.9 crashes after such a handshake, even with gnutls-serv.
+start compat-dtls compat --peers "OpenSSL GnuTLS" --modes dtls12 \
+    --exclude "$not_with_peers\|ECDHE_PSK"
 
 failed=0
 for part in "${parts[@]}"; do

@@ -32,7 +32,7 @@ target_link_libraries(ct_tls PRIVATE ct_upstream aketls_glue aketls_ake aketls_g
 
 add_custom_target(ct_programs DEPENDS ct_bcns15 ct_exchange ct_planted_division ct_sampler ct_tls)
 
-set(scan python3 ${CMAKE_CURRENT_SOURCE_DIR}/scan_divisions.py --objdump ${CMAKE_OBJDUMP})
+set(scan python3 ${CMAKE_CURRENT_SOURCE_DIR}/scan_divisions.py)
 add_test(NAME ct_divisions COMMAND_EXPAND_LISTS COMMAND ${scan}
   $<TARGET_OBJECTS:aketls_base> $<TARGET_OBJECTS:aketls_gauss_ct> $<TARGET_OBJECTS:aketls_ake>
   $<TARGET_OBJECTS:aketls_glue> $<TARGET_OBJECTS:ct_upstream>

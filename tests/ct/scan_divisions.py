@@ -44,7 +44,7 @@ def allowed_places() -> list[str]:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--objdump", default="objdump")
+    parser.add_argument("--objdump", default="objdump", help="that of GNU binutils")
     parser.add_argument("objects", nargs="+")
     args = parser.parse_args()
 
