@@ -16,6 +16,8 @@ declare -A cases=(
     [gauss_test]='*FrozenSamples*'
     [gcm_test]='*'
 )
+# The last reads /proc/cpuinfo, which under qemu-user describes the real CPU.
+left_out='*Slow.*:*Full.*:Cpu.FollowsTheKernelsFlags*'
 
 # usage: run_cases BUILD_FOLDER EMULATOR...
 run_cases() {
@@ -23,7 +25,7 @@ run_cases() {
     shift
     for program in "${!cases[@]}"; do
         log=$folder/tests/$program.emulated.log
-        "$@" "$folder/tests/$program" --gtest_filter="${cases[$program]}-*Slow.*:*Full.*" \
+        "$@" "$folder/tests/$program" --gtest_filter="${cases[$program]}-$left_out" \
             --gtest_brief=1 >"$log" 2>&1 || die "$program fails: $(cat "$log")"
         grep -q 'PASSED  \] [1-9]' "$log" || die "no case of $program ran"
         echo "$program: $(grep -E '^\[  (PASSED|SKIPPED)' "$log" | xargs)"
@@ -97,6 +99,8 @@ test_aarch64() {
     cmake --build $folder --parallel "$jobs" --target "${!cases[@]}"
     step "AArch64"
     run_cases $folder "${emulator[@]}"
+    find $folder -regextype egrep -regex '.*/aketls_(ake|base|gauss_ct|glue)[.]dir/.*[.]o' -exec \
+        python3 tests/ct/scan_divisions.py --objdump aarch64-linux-gnu-objdump {} +
 
     step "Handshakes between AArch64 and x86-64, in both directions"
     local role kind

@@ -51,15 +51,16 @@ static void transform(uint64_t *v, const ake_ring *ring)
     const mod_constant *twiddles = ((const word_tables *)ring->tables)->twiddles;
     const modulus m = modulus_of(ring);
     const size_t n = ring->params.n;
-    size_t blocks = 1;
+    size_t blocks = 1, stride = n / 4;
 
     if (__builtin_ctzll(n) % 2 == 1) {
         for (size_t i = 0; i < n / 2; i++) {
             butterfly(&v[i], &v[i + n / 2], twiddles[1], m.q);
         }
         blocks = 2;
+        stride /= 2;
     }
-    for (size_t stride = n / 4 / blocks; stride > 0; stride /= 4, blocks *= 4) {
+    for (; stride > 0; stride /= 4, blocks *= 4) {
         uint64_t *p = v;
         for (size_t k = blocks; k < 2 * blocks; k++, p += 3 * stride) {
             for (const uint64_t *end = p + stride; p < end; p++) {
