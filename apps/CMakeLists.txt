@@ -14,21 +14,21 @@ target_link_libraries(aketls_app_common PUBLIC aketls::tls fmt::fmt PRIVATE CLI1
 
 # What reads the operator's files and foreign bytes. The fuzz targets link it too.
 add_library(aketls_app_parsers STATIC
-  aketls/base64.cpp aketls/config_file.cpp aketls/entries.cpp aketls/files.cpp aketls/loader.cpp
-  aketls/parse.cpp aketls/proxy_protocol.cpp aketls/trust_loader.cpp aketls/validity.cpp)
+  aketls/input/base64.cpp aketls/input/config_file.cpp aketls/input/entries.cpp
+  aketls/input/files.cpp aketls/input/loader.cpp aketls/input/parse.cpp
+  aketls/input/proxy_protocol.cpp aketls/input/trust_loader.cpp aketls/input/validity.cpp)
 target_link_libraries(aketls_app_parsers PUBLIC aketls_app_common)
 
 add_executable(aketls
-  aketls/ca.cpp aketls/ca_authority.cpp aketls/ca_init.cpp aketls/ca_revoke.cpp aketls/ca_sign.cpp
-  aketls/main.cpp aketls/client.cpp aketls/keygen.cpp aketls/server.cpp aketls/show.cpp
-  aketls/endpoint_options.cpp
-  aketls/address.cpp aketls/connection.cpp aketls/echo_stream.cpp aketls/event_loop.cpp
-  aketls/credentials.cpp aketls/endpoint.cpp
-  aketls/key_log.cpp aketls/relay.cpp aketls/secure_link.cpp aketls/socket.cpp
-  aketls/socket_address.cpp aketls/tunnel/admission.cpp aketls/tunnel/listener.cpp
-  aketls/tunnel/metrics.cpp aketls/tunnel/metrics_server.cpp aketls/tunnel/process.cpp
-  aketls/tunnel/service.cpp aketls/tunnel/worker.cpp
-  aketls/stdio_stream.cpp)
+  aketls/ca.cpp aketls/client.cpp aketls/credentials.cpp aketls/endpoint.cpp
+  aketls/endpoint_options.cpp aketls/keygen.cpp aketls/main.cpp aketls/server.cpp aketls/show.cpp
+  aketls/ca/authority.cpp aketls/ca/init.cpp aketls/ca/revoke.cpp aketls/ca/sign.cpp
+  aketls/net/address.cpp aketls/net/connection.cpp aketls/net/echo_stream.cpp
+  aketls/net/event_loop.cpp aketls/net/key_log.cpp aketls/net/relay.cpp aketls/net/secure_link.cpp
+  aketls/net/socket.cpp aketls/net/socket_address.cpp aketls/net/stdio_stream.cpp
+  aketls/tunnel/admission.cpp aketls/tunnel/listener.cpp aketls/tunnel/metrics.cpp
+  aketls/tunnel/metrics_server.cpp aketls/tunnel/process.cpp aketls/tunnel/service.cpp
+  aketls/tunnel/worker.cpp)
 target_include_directories(aketls SYSTEM PRIVATE ${AKETLS_ASIO_INCLUDE_DIR})
 target_link_libraries(aketls PRIVATE aketls_app_parsers nlohmann_json::nlohmann_json)
 

@@ -1,5 +1,5 @@
 // aketls ca: runs a certificate authority.
-#include "aketls/ca_commands.h"
+#include "aketls/ca/commands.h"
 
 #include "aketls/commands.h"
 #include "common/error.h"

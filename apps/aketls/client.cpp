@@ -1,6 +1,6 @@
 // aketls client: relays local connections, or standard input and output, to a server.
 #include "aketls/commands.h"
-#include "aketls/connection.h"
+#include "aketls/net/connection.h"
 #include "aketls/tunnel/service.h"
 #include "common/error.h"
 #include "common/text.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "aketls/loader.h"
+#include "aketls/input/loader.h"
 #include "common/command_line.h"
 #include "common/config.h"
 

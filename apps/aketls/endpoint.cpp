@@ -1,6 +1,6 @@
 #include "aketls/endpoint.h"
 
-#include "aketls/config_file.h"
+#include "aketls/input/config_file.h"
 #include "common/error.h"
 #include "common/session.h"
 #include "common/text.h"

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "aketls/endpoint_options.h"
-#include "aketls/profile.h"
+#include "aketls/net/profile.h"
 
 namespace app
 {

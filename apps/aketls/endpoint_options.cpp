@@ -1,6 +1,6 @@
 #include "aketls/endpoint_options.h"
 
-#include "aketls/address.h"
+#include "aketls/net/address.h"
 #include "common/error.h"
 #include "common/text.h"
 

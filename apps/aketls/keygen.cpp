@@ -1,6 +1,6 @@
 // aketls keygen: makes a private key and its unsigned certificate.
 #include "aketls/commands.h"
-#include "aketls/files.h"
+#include "aketls/input/files.h"
 #include "common/certificate.h"
 #include "common/identity.h"
 #include "common/parameter_set.h"

@@ -1,6 +1,6 @@
 // aketls show: summarises keys, certificates, CRLs and fingerprint lists. It prints nothing secret.
 #include "aketls/commands.h"
-#include "aketls/loader.h"
+#include "aketls/input/loader.h"
 #include "common/certificate.h"
 #include "common/parameter_set.h"
 #include "common/text.h"

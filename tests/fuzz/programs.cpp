@@ -4,10 +4,10 @@
 
 #include <tuple>
 
-#include "aketls/config_file.h"
-#include "aketls/files.h"
-#include "aketls/loader.h"
-#include "aketls/proxy_protocol.h"
+#include "aketls/input/config_file.h"
+#include "aketls/input/files.h"
+#include "aketls/input/loader.h"
+#include "aketls/input/proxy_protocol.h"
 #include "common/error.h"
 #include "targets.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "aketls/event_loop.h"
+#include "aketls/net/event_loop.h"
 
 #include <mutex>
 #include <optional>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "aketls/event_loop.h"
-#include "aketls/socket_address.h"
+#include "aketls/net/event_loop.h"
+#include "aketls/net/socket_address.h"
 
 #include <optional>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "aketls/connection.h"
+#include "aketls/net/connection.h"
 #include "aketls/tunnel/admission.h"
 
 #include <atomic>

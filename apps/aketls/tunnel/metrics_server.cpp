@@ -1,6 +1,6 @@
 #include "aketls/tunnel/metrics_server.h"
 
-#include "aketls/socket.h"
+#include "aketls/net/socket.h"
 #include "common/text.h"
 
 #include <fmt/core.h>

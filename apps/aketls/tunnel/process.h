@@ -1,7 +1,7 @@
 // What a service needs from the operating system.
 #pragma once
 
-#include "aketls/event_loop.h"
+#include "aketls/net/event_loop.h"
 
 namespace app
 {
