@@ -126,7 +126,14 @@ void Command::flag(const char *name, bool &value, const char *help)
 
 Option Command::text(const char *name, const char *kind, std::string &value, const char *help)
 {
-    return Option(app_->add_option(name, value, help)->type_name(kind)->default_str(value));
+    CLI::Option *option = app_->add_option(name, value, help)->type_name(kind)->default_str(value);
+    // An unset shell variable must not pass for an absent flag: without --forward a server echoes.
+    if (!option->get_positional()) {
+        option->check([](const std::string &text) -> std::string {
+            return text.empty() ? "the value is empty" : "";
+        });
+    }
+    return Option(option);
 }
 
 Option Command::list(const char *name, const char *kind, std::vector<std::string> &values,
