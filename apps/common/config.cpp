@@ -1,6 +1,7 @@
 #include "common/config.h"
 
 #include "common/error.h"
+#include "common/random.h"
 
 #include <aketls/tls.h>
 
@@ -21,7 +22,7 @@ Config::Config(Role role, std::vector<Identity> identities, Trust trust, WeakSet
               config, role == Role::server ? MBEDTLS_SSL_IS_SERVER : MBEDTLS_SSL_IS_CLIENT,
               MBEDTLS_SSL_TRANSPORT_STREAM, MBEDTLS_SSL_PRESET_DEFAULT),
           "cannot configure TLS");
-    mbedtls_ssl_conf_rng(config, Random::generate, random_.context());
+    mbedtls_ssl_conf_rng(config, system_random, nullptr);
     mbedtls_ssl_conf_max_tls_version(config, MBEDTLS_SSL_VERSION_TLS1_2);
     mbedtls_ssl_conf_ciphersuites(config, suites);
     mbedtls_ssl_conf_authmode(config, MBEDTLS_SSL_VERIFY_REQUIRED);

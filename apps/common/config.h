@@ -1,7 +1,6 @@
 #pragma once
 
 #include "common/identity.h"
-#include "common/random.h"
 #include "common/session_cache.h"
 #include "common/trust.h"
 
@@ -40,7 +39,6 @@ public:
 
 private:
     Role role_;
-    Random random_;
     std::unique_ptr<SessionCache> cache_;
     std::vector<Identity> identities_;
     Trust trust_;

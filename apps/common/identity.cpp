@@ -47,9 +47,8 @@ Key generate_key(const ake15_set *set, KeyKind kind)
                          " is weak and has no hybrid form; leave out --hybrid or --set");
     }
     const auto generate = kind == KeyKind::hybrid ? aketls_pk_generate_hybrid : aketls_pk_generate;
-    const Random random;
     Key key;
-    check(generate(key.get(), ake15_set_name(set), Random::generate, random.context()),
+    check(generate(key.get(), ake15_set_name(set), system_random, nullptr),
           "cannot generate a key");
     return key;
 }

@@ -1,14 +1,25 @@
 #include "common/random.h"
 
-#include "common/error.h"
+#include <mbedtls/entropy.h>
+
+#include <sys/random.h>
+
+#include <cerrno>
 
 namespace app
 {
 
-Random::Random()
+int system_random(void *, unsigned char *out, size_t size) noexcept
 {
-    check(mbedtls_ctr_drbg_seed(drbg_.get(), mbedtls_entropy_func, entropy_.get(), nullptr, 0),
-          "cannot seed the random generator");
+    for (size_t done = 0; done < size;) {
+        const ssize_t count = getrandom(out + done, size - done, 0);
+        if (count > 0) {
+            done += static_cast<size_t>(count);
+        } else if (count == 0 || errno != EINTR) {
+            return MBEDTLS_ERR_ENTROPY_SOURCE_FAILED;
+        }
+    }
+    return 0;
 }
 
 } // namespace app

@@ -1,25 +1,12 @@
 #pragma once
 
-#include "common/handles.h"
-
-#include <mbedtls/ctr_drbg.h>
-#include <mbedtls/entropy.h>
+#include <cstddef>
 
 namespace app
 {
 
-// A generator seeded by the operating system. Pass `generate` and `context()` to Mbed TLS.
-class Random
-{
-public:
-    static constexpr auto generate = mbedtls_ctr_drbg_random;
-
-    Random();
-    void *context() const { return drbg_.get(); }
-
-private:
-    Handle<mbedtls_entropy_context, mbedtls_entropy_init, mbedtls_entropy_free> entropy_;
-    Handle<mbedtls_ctr_drbg_context, mbedtls_ctr_drbg_init, mbedtls_ctr_drbg_free> drbg_;
-};
+// The kernel's generator, as a callback for Mbed TLS that needs no context. It leaves no state in
+// the process to lock, fork or read, and avoids CTR_DRBG's AES, which uses tables on some CPUs.
+int system_random(void *, unsigned char *out, size_t size) noexcept;
 
 } // namespace app

@@ -1,6 +1,7 @@
 #include "lab/exchange_rows.h"
 
 #include "common/error.h"
+#include "common/handles.h"
 #include "common/random.h"
 #include "reference/paper.h"
 
@@ -34,15 +35,15 @@ public:
 
         ake15_initiator *state = nullptr;
         require(ake15_initiate(&state, offer_.data(), offer_.size(), initiator_.get(), &binding,
-                               Random::generate, random_.context()));
+                               system_random, nullptr));
         const std::unique_ptr<ake15_initiator, void (*)(ake15_initiator *)> owner(
             state, ake15_initiator_free);
         require(ake15_respond(key_j.data(), reply_.data(), reply_.size(), responder_.get(),
                               ake15_private_key_public(initiator_.get()), &binding, offer_.data(),
-                              offer_.size(), Random::generate, random_.context()));
+                              offer_.size(), system_random, nullptr));
         require(ake15_finish(key_i.data(), state, initiator_.get(),
                              ake15_private_key_public(responder_.get()), reply_.data(),
-                             reply_.size(), Random::generate, random_.context()));
+                             reply_.size(), system_random, nullptr));
         return key_i == key_j;
     }
 
@@ -59,12 +60,11 @@ private:
     PrivateKey generate() const
     {
         ake15_private_key *key = nullptr;
-        require(ake15_private_key_generate(&key, set_, Random::generate, random_.context()));
+        require(ake15_private_key_generate(&key, set_, system_random, nullptr));
         return {key, ake15_private_key_free};
     }
 
     const ake15_set *set_;
-    Random random_;
     PrivateKey initiator_, responder_;
     Bytes offer_, reply_;
 };

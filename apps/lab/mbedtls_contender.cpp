@@ -90,7 +90,6 @@ Trust trust_of(Side side, const MbedtlsSetup &setup)
 }
 
 struct Endpoint {
-    Random random;
     Trust trust;
     Handle<mbedtls_ssl_config, mbedtls_ssl_config_init, mbedtls_ssl_config_free> config;
     std::optional<Handle<mbedtls_ssl_context, mbedtls_ssl_init, mbedtls_ssl_free>> connection;
@@ -227,7 +226,7 @@ private:
         require(mbedtls_ssl_config_defaults(
             config, side == server_side ? MBEDTLS_SSL_IS_SERVER : MBEDTLS_SSL_IS_CLIENT,
             MBEDTLS_SSL_TRANSPORT_STREAM, MBEDTLS_SSL_PRESET_DEFAULT));
-        mbedtls_ssl_conf_rng(config, Random::generate, end.random.context());
+        mbedtls_ssl_conf_rng(config, system_random, nullptr);
         mbedtls_ssl_conf_max_tls_version(config, MBEDTLS_SSL_VERSION_TLS1_2);
         mbedtls_ssl_conf_ciphersuites(config, suites_.data());
         mbedtls_ssl_conf_session_tickets(config, MBEDTLS_SSL_SESSION_TICKETS_DISABLED);

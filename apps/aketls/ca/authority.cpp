@@ -2,6 +2,7 @@
 
 #include "common/certificate.h"
 #include "common/error.h"
+#include "common/random.h"
 #include "common/text.h"
 
 #include <fmt/core.h>
@@ -82,8 +83,7 @@ Authority::Authority(AuthorityFiles files, unsigned usage)
     for (const mbedtls_x509_crt *link : certificates_.certificates) {
         require_current_ca(*link, files_.certificate);
     }
-    if (mbedtls_pk_check_pair(&certificate().pk, key_.get(), Random::generate, random_.context()) !=
-        0) {
+    if (mbedtls_pk_check_pair(&certificate().pk, key_.get(), system_random, nullptr) != 0) {
         throw Error(fmt::format("{} does not match {}; give the key and the certificate of one CA",
                                 files_.key, files_.certificate));
     }
@@ -95,7 +95,7 @@ Authority::Authority(AuthorityFiles files, unsigned usage)
 
 aketls_ca Authority::signer() const
 {
-    return {&certificate(), key_.get(), Random::generate, random_.context()};
+    return {&certificate(), key_.get(), system_random, nullptr};
 }
 
 void Authority::check_issued(int result) const

@@ -3,7 +3,6 @@
 
 #include "aketls/input/loader.h"
 #include "common/command_line.h"
-#include "common/random.h"
 
 #include <aketls/ca.h>
 
@@ -38,7 +37,6 @@ private:
     AuthorityFiles files_;
     Key key_;
     Contents certificates_;
-    Random random_;
 };
 
 // Like load_contents, but there is at least one certificate.

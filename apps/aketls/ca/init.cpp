@@ -4,6 +4,7 @@
 #include "aketls/input/files.h"
 #include "common/certificate.h"
 #include "common/error.h"
+#include "common/random.h"
 #include "common/text.h"
 
 #include <fmt/core.h>
@@ -23,14 +24,14 @@ struct Options {
     bool force = false;
 };
 
-Key generate_p256_key(const Random &random)
+Key generate_p256_key()
 {
     Key key;
     check(mbedtls_pk_setup(key.get(), mbedtls_pk_info_from_type(MBEDTLS_PK_ECKEY)),
           "cannot generate a key");
-    check(mbedtls_ecp_gen_key(MBEDTLS_ECP_DP_SECP256R1, mbedtls_pk_ec(*key), Random::generate,
-                              random.context()),
-          "cannot generate a key");
+    check(
+        mbedtls_ecp_gen_key(MBEDTLS_ECP_DP_SECP256R1, mbedtls_pk_ec(*key), system_random, nullptr),
+        "cannot generate a key");
     return key;
 }
 
@@ -58,11 +59,9 @@ void run(const Options &options)
         parent->refuse_as_output(prefix + ".crt");
     }
 
-    const Random random;
-    const Key key = generate_p256_key(random);
+    const Key key = generate_p256_key();
     const aketls_ca signer =
-        parent ? parent->signer()
-               : aketls_ca{nullptr, key.get(), Random::generate, random.context()};
+        parent ? parent->signer() : aketls_ca{nullptr, key.get(), system_random, nullptr};
     const Validity validity = valid_for(options.days);
     const Certificates made;
     const int result = aketls_ca_issue_ca(made.get(), &signer, key.get(), options.name.c_str(),

@@ -89,9 +89,8 @@ Contents load_contents(const std::string &path, size_t max_bytes)
 Identity load_identity(const std::string &key_path, const std::string &certificate_path)
 {
     Identity identity{load_key(key_path), load_own_chain(certificate_path)};
-    const Random random;
-    if (mbedtls_pk_check_pair(&identity.chain->pk, identity.key.get(), Random::generate,
-                              random.context()) != 0) {
+    if (mbedtls_pk_check_pair(&identity.chain->pk, identity.key.get(), system_random, nullptr) !=
+        0) {
         throw Error(fmt::format("{} does not match {}; give the key and the certificate that one "
                                 "run of aketls keygen wrote",
                                 key_path, certificate_path));

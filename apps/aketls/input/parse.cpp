@@ -43,11 +43,10 @@ Key parse_key(const Entry &entry)
     // Given DER, Mbed TLS tries every format in turn and loses the reason for a failure.
     SecretBytes pem = to_pem(entry.label, entry.der.data(), entry.der.size());
     pem.push_back('\0');
-    const Random random;
     Key key;
-    check_parsed(mbedtls_pk_parse_key(key.get(), pem.data(), pem.size(), nullptr, 0,
-                                      Random::generate, random.context()),
-                 entry, "key");
+    check_parsed(
+        mbedtls_pk_parse_key(key.get(), pem.data(), pem.size(), nullptr, 0, system_random, nullptr),
+        entry, "key");
     return key;
 }
 

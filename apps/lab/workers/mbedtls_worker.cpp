@@ -16,7 +16,6 @@ void load(const Certificates &certificates, const std::string &path)
 
 std::unique_ptr<Contender> make_contender(const Job &job)
 {
-    const Random random;
     MbedtlsSetup setup;
     setup.auth = job.auth;
     setup.suite = job.suite;
@@ -25,7 +24,7 @@ std::unique_ptr<Contender> make_contender(const Job &job)
         const Identity &identity = setup.identities[side];
         load(identity.chain, job.certificates[side]);
         check(mbedtls_pk_parse_keyfile(identity.key.get(), job.keys[side].c_str(), nullptr,
-                                       Random::generate, random.context()),
+                                       system_random, nullptr),
               job.keys[side]);
     }
     if (job.auth == Auth::ca) {
