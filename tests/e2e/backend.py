@@ -34,18 +34,25 @@ def assert_echoes(peer, data=b"ping"):
 
 def exchange(address, data=b"ping"):
     """Sends `data`, half-closes, and returns all of the reply."""
+    resets = []
 
     def send():
-        with contextlib.suppress(OSError):  # the read reports it
+        try:
             peer.sendall(data)
             peer.shutdown(socket.SHUT_WR)
+        except ConnectionResetError as error:  # told only once: the read will see a clean end
+            resets.append(error)
+        except OSError:  # the read reports it
+            pass
 
     with connect(address) as peer:
         sender = threading.Thread(target=send)
         sender.start()
         reply = read_to_end(peer)
         sender.join()
-        return reply
+    if resets:
+        raise resets[0]
+    return reply
 
 
 def reset(peer):
