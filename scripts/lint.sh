@@ -24,7 +24,7 @@ step "clang-format"
 files '*.c' '*.h' '*.cpp' '*.hpp' | xargs -0 clang-format --dry-run --Werror
 
 step "shellcheck"
-files '*.sh' .ci/run 'packaging/debian/p*' | xargs -0 shellcheck --external-sources
+files '*.sh' .ci/run packaging/debian/{postinst,prerm,postrm} | xargs -0 shellcheck --external-sources
 
 step "ruff and mypy"
 files '*.py' | xargs -0 ruff check --quiet
