@@ -94,6 +94,21 @@ TEST_F(Trust, APeerCanBeVerifiedOutsideAHandshake)
     EXPECT_EQ(flags, uint32_t{MBEDTLS_X509_BADCERT_REVOKED});
 }
 
+TEST_F(Trust, AWeakPeerIsAcceptedOutsideAHandshakeOnlyWithTheOptIn)
+{
+    const auto weak = unsigned_of("paper-1", "a.test");
+    policy.trust(weak);
+    Pair pair;
+    aketls_ssl_conf_policy(pair.server.conf, policy);
+    uint32_t flags = 0;
+
+    EXPECT_EQ(aketls_verify_peer(&flags, pair.server.conf, weak->crt, nullptr),
+              MBEDTLS_ERR_X509_CERT_VERIFY_FAILED);
+    EXPECT_EQ(flags, uint32_t{MBEDTLS_X509_BADCERT_BAD_KEY});
+    aketls_ssl_conf_weak_sets(pair.server.conf, AKETLS_WEAK_SETS_ALLOWED);
+    EXPECT_EQ(aketls_verify_peer(&flags, pair.server.conf, weak->crt, nullptr), 0);
+}
+
 TEST_F(Trust, AFingerprintAloneSufficesOnBothSidesWithEachHash)
 {
     for (const char *set : {"ake2048", "ake4096"}) {

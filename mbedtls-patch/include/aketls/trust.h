@@ -64,8 +64,9 @@ void aketls_ssl_conf_policy(mbedtls_ssl_config *conf, const aketls_policy *polic
  * client's, and otherwise NULL.
  *
  * Returns 0 if they accept it, and MBEDTLS_ERR_X509_CERT_VERIFY_FAILED if not, with `*flags` as
- * from mbedtls_ssl_get_verify_result(). Returns MBEDTLS_ERR_SSL_BAD_INPUT_DATA if the leaf is not
- * AKE15 or `host` does not fit the role. No other error is an acceptance either. */
+ * from mbedtls_ssl_get_verify_result(). A weak set that `conf` does not allow is
+ * MBEDTLS_X509_BADCERT_BAD_KEY. Returns MBEDTLS_ERR_SSL_BAD_INPUT_DATA if the leaf is not AKE15 or
+ * `host` does not fit the role. No other error is an acceptance either. */
 AKETLS_MUST_USE int aketls_verify_peer(uint32_t *flags, const mbedtls_ssl_config *conf,
                                        mbedtls_x509_crt *chain, const char *host);
 

@@ -2,6 +2,7 @@
 #include "ssl/handshake.h"
 
 #include "aketls/trust.h"
+#include "pk/key.h"
 #include "x509/certificate.h"
 
 int aketls_verify_peer(uint32_t *flags, const mbedtls_ssl_config *conf, mbedtls_x509_crt *chain,
@@ -11,6 +12,10 @@ int aketls_verify_peer(uint32_t *flags, const mbedtls_ssl_config *conf, mbedtls_
     const bool is_client = conf->endpoint == MBEDTLS_SSL_IS_CLIENT;
     if (!aketls_crt_is_ake15(chain) || is_client != (host != NULL)) {
         return MBEDTLS_ERR_SSL_BAD_INPUT_DATA;
+    }
+    if (ake15_set_weakness(aketls_key_set(&chain->pk)) != NULL && !conf->allow_weak_sets) {
+        *flags = MBEDTLS_X509_BADCERT_BAD_KEY;
+        return MBEDTLS_ERR_X509_CERT_VERIFY_FAILED;
     }
     mbedtls_ssl_context ssl;
     mbedtls_ssl_init(&ssl);
