@@ -140,6 +140,10 @@ Option Command::list(const char *name, const char *kind, std::vector<std::string
                      const char *help)
 {
     CLI::Option *option = app_->add_option(name, values, help)->type_name(kind);
+    // Some releases of CLI11 read this as an empty list, and an empty --allow admits everyone.
+    option->check([](const std::string &text) -> std::string {
+        return text == "{}" ? "{} is not a value" : "";
+    });
     // A flag takes one value each time, or it would swallow the positional argument after it.
     return Option(option->allow_extra_args(option->get_positional()));
 }

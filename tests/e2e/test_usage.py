@@ -23,6 +23,7 @@ SERVER = ["server", "--listen", "127.0.0.1:0", *FILES]
         ([*SERVER, "--handshake-timeout", "0"], "--handshake-timeout"),
         ([*SERVER, "--idle-timeout", "nan"], "--idle-timeout"),
         ([*SERVER, "--forward", ""], "--forward: the value is empty"),
+        ([*SERVER, "--allow", "{}"], "--allow: {} is not a value"),
         ([*SERVER, "--key", "k2"], "one --cert for each --key"),
         (["client", "localhost:1", *FILES, *FILES], "only one --key"),
         (["client", "localhost", *FILES], "port is missing"),
