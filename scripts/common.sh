@@ -48,7 +48,8 @@ need_python_tools() {
         need_packages python3-venv
         step "Installing Python tools into build/venv"
         python3 -m venv "$venv"
-        "$venv/bin/pip" install --quiet --disable-pip-version-check -r scripts/requirements.txt
+        "$venv/bin/pip" install --quiet --disable-pip-version-check --no-compile \
+            -r scripts/requirements.txt
         cp scripts/requirements.txt "$venv/requirements.txt"
     fi
     PATH=$venv/bin:$PATH

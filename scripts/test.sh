@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Builds everything and runs the tests: unit tests on both back ends, the programs and the
-# installation, the constant-time check, and the unit tests again under sanitizers.
+# installation, the constant-time check, and what reads a peer's bytes again under sanitizers.
 #
 # usage: scripts/test.sh [full]        `full` adds the long checks
 
@@ -36,16 +36,19 @@ scripts/build.sh --preset ct ct_programs
 step "Constant time"
 run_ctest build-ct --label-regex ct
 
-scripts/build.sh --preset sanitize tests aketls
-step "Unit tests under sanitizers"
-run_ctest build-sanitize --label-exclude 'slow|full'
+exposed=(ake15_test bcns15_test fuzz_replay gcm_test tls_bcns15_test tls_ca_test tls_sweep_test tls_test)
+scripts/build.sh --preset sanitize aketls print_sets "${exposed[@]}"
+step "What reads a peer's bytes, under sanitizers"
+run_ctest build-sanitize --tests-regex "^($(IFS='|' && echo "${exposed[*]}"))(\.tuned)?$"
 
 step "Every set between the programs, under sanitizers"
 AKETLS_BIN_DIR=$PWD/build-sanitize/bin AKETLS_BUILD_DIR=$PWD/build-sanitize \
     pytest --quiet tests/e2e/test_sets.py
 
 if [[ -n ${AKETLS_FULL-} ]]; then
-    step "The slow failure sweeps under sanitizers"
+    scripts/build.sh --preset sanitize tests
+    step "All unit tests and the slow failure sweeps, under sanitizers"
+    run_ctest build-sanitize --label-exclude 'slow|full'
     build-sanitize/tests/tls_sweep_test --gtest_brief=1 --gtest_filter='FailureSweepSlow.*'
 
     scripts/build.sh --preset tsan tls_library_test
