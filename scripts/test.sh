@@ -29,15 +29,27 @@ need_python_tools
 step "Unit tests"
 run_ctest build "${skip[@]}"
 
+# The next tests mostly wait, so the two other builds take up the idle time.
+exposed=(ake15_test bcns15_test fuzz_replay gcm_test tls_bcns15_test tls_ca_test tls_sweep_test tls_test)
+{
+    nice -n 19 scripts/build.sh --preset ct ct_programs
+    nice -n 19 scripts/build.sh --preset sanitize aketls print_sets "${exposed[@]}"
+} >build/other-builds.log 2>&1 &
+other_builds=$!
+trap wait EXIT
+
 step "Programs and installation"
 pytest --quiet tests
 
-scripts/build.sh --preset ct ct_programs
+step "Building (ct and sanitize)"
+if ! wait "$other_builds"; then
+    cat build/other-builds.log >&2
+    die "the ct or the sanitize build failed"
+fi
+
 step "Constant time"
 run_ctest build-ct --label-regex ct
 
-exposed=(ake15_test bcns15_test fuzz_replay gcm_test tls_bcns15_test tls_ca_test tls_sweep_test tls_test)
-scripts/build.sh --preset sanitize aketls print_sets "${exposed[@]}"
 step "What reads a peer's bytes, under sanitizers"
 run_ctest build-sanitize --tests-regex "^($(IFS='|' && echo "${exposed[*]}"))(\.tuned)?$"
 

@@ -176,20 +176,21 @@ TEST_F(Ake15, RefusesOtherRoundingModes)
     }
 }
 
-TEST(Ake15Slow, OneHundredThousandExchangesAgree)
+// Runs that many exchanges on each of 100 pairs of keys, and counts those that agree.
+int agreements(int exchanges)
 {
-    constexpr int kThreads = 2, kKeyPairs = 50, kExchanges = 1000;
+    constexpr int kThreads = 2, kKeyPairs = 50;
     std::array<int, kThreads> agreed{};
     std::vector<std::thread> threads;
 
     threads.reserve(kThreads);
     for (int t = 0; t < kThreads; t++) {
-        threads.emplace_back([t, &agreed] {
+        threads.emplace_back([t, exchanges, &agreed] {
             Random random(t);
             for (int pair = 0; pair < kKeyPairs; pair++) {
                 auto first = generate(ake15_set_by_index(0), random);
                 auto second = generate(ake15_set_by_index(0), random);
-                for (int i = 0; i < kExchanges; i++) {
+                for (int i = 0; i < exchanges; i++) {
                     Exchange e(first.get(), second.get(), random.engine());
                     agreed[t] += e.run() && e.agreed();
                 }
@@ -199,7 +200,17 @@ TEST(Ake15Slow, OneHundredThousandExchangesAgree)
     for (std::thread &thread : threads) {
         thread.join();
     }
-    EXPECT_EQ(agreed[0] + agreed[1], 100000);
+    return agreed[0] + agreed[1];
+}
+
+TEST(Ake15Slow, TenThousandExchangesAgree)
+{
+    EXPECT_EQ(agreements(100), 10000);
+}
+
+TEST(Ake15Full, OneHundredThousandExchangesAgree)
+{
+    EXPECT_EQ(agreements(1000), 100000);
 }
 
 } // namespace

@@ -263,7 +263,7 @@ TEST(WideExact, CatchesAPolynomialThatIsSlightlyOff)
     EXPECT_GT(found.missing, 0x1p-100);
 }
 
-TEST(WideExactSlow, AllCandidatesMeetTheBounds)
+TEST(WideExactFull, AllCandidatesOfAke2048MeetTheBounds)
 {
     expect_within_bounds(ake2048, 1);
 }
