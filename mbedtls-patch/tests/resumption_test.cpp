@@ -83,6 +83,8 @@ TEST_F(Resumption, IsOnlyForTheSameClient)
 {
     Pair first, second;
     connect_and_save(with_cache(first.pin()), ake15_suite);
+    // The session's owner stays trusted, so nothing but the change of client stands in the way.
+    second.server.trust(cast().client);
     expect_connects(resuming(with_cache(second.pin(cast().server, make_ake15("other.test")))));
     EXPECT_FALSE(was_resumed(second));
 }
