@@ -30,7 +30,7 @@ static inline pairs join(pairs with_e, pairs with_a)
     return (pairs)_mm256_blend_epi32((__m256i)with_e, (__m256i)with_a, 0xcc);
 }
 
-/* Keeps the compiler from regrouping a sum, which would lengthen the path from v[t] to v[t+1]. */
+/* Keeps the compiler from regrouping terms, which would lengthen the path from v[t] to v[t+1]. */
 static inline pairs in_order(pairs v)
 {
     __asm__("" : "+v"(v));
@@ -45,7 +45,7 @@ static inline pairs next_pairs(pairs v0, pairs v1, pairs v2, pairs v3, pairs add
     const pairs addend = join(addends, PAIRS(0, 1));
     const pairs known = in_order(in_order((v3 ^ PAIRS(0, UINT64_MAX)) + addend) + swapped);
     /* Ch(e, f, g) = g ^ (e & (f ^ g)), and Maj(a, b, c) = (b & c) ^ (a & (b ^ c)). */
-    const pairs f = in_order(v2 & (v1 | PAIRS(UINT64_MAX, 0))) ^ (v0 & (v1 ^ v2));
+    const pairs f = in_order(v2 & (v1 | PAIRS(UINT64_MAX, 0))) ^ (v0 & in_order(v1 ^ v2));
 
     return big_sigmas(v0) + in_order(known + f);
 }
@@ -73,18 +73,6 @@ static inline __attribute__((always_inline)) void run_rounds(pairs state[4], siz
     state[1] += join(v1, with_b);
     state[2] += join(v2, v0);
     state[3] += join(v3, v1);
-}
-
-static inline pairs load_addends(void *schedule, size_t t)
-{
-    return (pairs)_mm256_loadu_si256((const __m256i *)schedule + t);
-}
-
-/* Each round's addends lie one vector after the last, and the second stream's 16 bytes after the
- * first's. This reads `rounds` whole vectors at `addends`, which need not be aligned. */
-static inline void compress_pairs(pairs state[4], const uint8_t *addends, size_t rounds)
-{
-    run_rounds(state, rounds, load_addends, (void *)addends);
 }
 
 #endif

@@ -54,14 +54,22 @@ static void schedule_runs(words w[SHA256_ROUNDS], const uint8_t *const blocks[],
                           size_t at, size_t left)
 {
     const size_t run = streams == 1 ? LANES : LANES / 2;
+    const uint8_t *const first = blocks[0], *const second = blocks[streams - 1];
     const uint8_t *sources[LANES];
 
     for (size_t lane = 0; lane < LANES; lane++) {
         const size_t ahead = lane & (run - 1), block = at + (ahead < left ? ahead : 0);
-        sources[lane] = blocks[lane < run ? 0 : 1] + block * BASE_SHA256_BLOCK_BYTES;
+        sources[lane] = (lane < run ? first : second) + block * BASE_SHA256_BLOCK_BYTES;
     }
     load_block(w, sources, 0);
     SHA2_SCHEDULE_ADDENDS(SHA256, w, base_sha256_round_constants);
+}
+
+/* Each round's addends lie one vector after the last, and the second stream's 16 bytes after the
+ * first's. */
+static inline pairs load_addends(void *addends, size_t t)
+{
+    return (pairs)_mm256_loadu_si256((const __m256i *)addends + t);
 }
 
 /* For one or two streams. */
@@ -81,7 +89,7 @@ static void hash_in_pairs(uint32_t states[][8], const uint8_t *const blocks[], s
     for (size_t done = 0; done < count; done += run) {
         schedule_runs(w, blocks, streams, done, count - done);
         for (size_t lane = 0; lane < run && done + lane < count; lane++) {
-            compress_pairs(state, (const uint8_t *)w + lane * sizeof(uint32_t), SHA256_ROUNDS);
+            run_rounds(state, SHA256_ROUNDS, load_addends, (uint32_t *)w + lane);
         }
     }
     for (size_t stream = 0; stream < streams; stream++) {

@@ -67,24 +67,28 @@ __attribute__((noinline)) static void compress(uint64_t hash[8], const uint64_t 
     hash[4] += e, hash[5] += f, hash[6] += g, hash[7] += h;
 }
 
-static void hash_runs(uint64_t hash[8], const uint8_t *blocks, size_t count)
+void base_sha512_blocks_avx2(uint64_t hash[8], const uint8_t *blocks, size_t count)
 {
     u64x4 w[SHA512_ROUNDS], addends[SHA512_ROUNDS];
 
-    load_block(w, blocks, BASE_SHA384_BLOCK_BYTES);
+    if (count == 0) {
+        return;
+    }
+    load_block(w, blocks, BASE_SHA384_BLOCK_BYTES, count);
     for (int t = 16; t < SHA512_ROUNDS; t++) {
         w[t] = SHA512_SCHEDULE(w, t);
     }
-    for (size_t ahead = 4; ahead <= count; ahead += 4) {
+    for (size_t done = 0, ahead = 4; done < count; done = ahead, ahead += 4) {
 #pragma GCC unroll 8
         for (int t = 0; t < SHA512_ROUNDS; t++) {
             addends[t] = w[t] + base_sha512_round_constants[t];
         }
         /* The last run schedules its own blocks again, to no purpose. */
         if (ahead < count) {
-            load_block(w, blocks + ahead * BASE_SHA384_BLOCK_BYTES, BASE_SHA384_BLOCK_BYTES);
+            load_block(w, blocks + ahead * BASE_SHA384_BLOCK_BYTES, BASE_SHA384_BLOCK_BYTES,
+                       count - ahead);
         }
-        for (size_t lane = 0; lane < 4; lane++) {
+        for (size_t lane = 0; lane < 4 && done + lane < count; lane++) {
             compress(hash, (const uint64_t *)addends + lane, w + 16 + 16 * lane);
         }
     }

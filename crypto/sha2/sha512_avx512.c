@@ -13,23 +13,27 @@ static inline pairs big_sigmas(pairs v)
     return rotate(v, 14, 28) ^ rotate(v, 18, 34) ^ rotate(v, 41, 39);
 }
 
-/* The second stream's half of each vector goes unused. */
-static void hash_runs(uint64_t hash[8], const uint8_t *blocks, size_t count)
+/* One block's K[t] + W[t] lie a vector apart. */
+static inline pairs repeat_addend(void *addends, size_t t)
 {
-    /* A load may run on into the extra row. */
-    u64x4 w[SHA512_ROUNDS + 1];
+    return (pairs)_mm256_set1_epi64x(((const int64_t *)addends)[4 * t]);
+}
+
+/* The second stream's half of each vector goes unused. */
+void base_sha512_blocks_avx512(uint64_t hash[8], const uint8_t *blocks, size_t count)
+{
+    u64x4 w[SHA512_ROUNDS];
     pairs state[4];
 
-    w[SHA512_ROUNDS] = (u64x4){0};
     for (size_t i = 0; i < 4; i++) {
         state[i] = PAIRS(hash[4 + i], hash[i]);
     }
     for (size_t done = 0; done < count; done += 4) {
-        load_block(w, blocks + done * BASE_SHA384_BLOCK_BYTES, BASE_SHA384_BLOCK_BYTES);
+        load_block(w, blocks + done * BASE_SHA384_BLOCK_BYTES, BASE_SHA384_BLOCK_BYTES,
+                   count - done);
         SHA2_SCHEDULE_ADDENDS(SHA512, w, base_sha512_round_constants);
-#pragma GCC unroll 1
-        for (size_t lane = 0; lane < 4; lane++) {
-            compress_pairs(state, (const uint8_t *)w + lane * sizeof(uint64_t), SHA512_ROUNDS);
+        for (size_t lane = 0; lane < 4 && done + lane < count; lane++) {
+            run_rounds(state, SHA512_ROUNDS, repeat_addend, (uint64_t *)w + lane);
         }
     }
     for (size_t i = 0; i < 4; i++) {

@@ -7,39 +7,31 @@
 
 typedef uint64_t u64x4 __attribute__((vector_size(32)));
 
-/* Words `at` and `at + 1` of two blocks, `distance` apart. */
-static inline __m256i load_words(const uint8_t *block, size_t distance, int at)
+/* Words `at` and `at + 1` of two blocks. */
+static inline __m256i load_words(const uint8_t *first, const uint8_t *second, int at)
 {
     const __m256i big_endian = _mm256_setr_epi64x(0x0001020304050607, 0x08090a0b0c0d0e0f,
                                                   0x0001020304050607, 0x08090a0b0c0d0e0f);
-    const __m128i *low = (const __m128i *)(block + 8 * at);
-    const __m128i *high = (const __m128i *)(block + distance + 8 * at);
+    const __m128i *low = (const __m128i *)(first + 8 * at);
+    const __m128i *high = (const __m128i *)(second + 8 * at);
 
     return _mm256_shuffle_epi8(_mm256_loadu2_m128i(high, low), big_endian);
 }
 
-/* Lane i belongs to the block at `blocks + i·stride`. */
-static inline void load_block(u64x4 w[16], const uint8_t *blocks, size_t stride)
+/* Lane i belongs to the block at `blocks + i·stride`. Lanes past `count` repeat the first. */
+static inline void load_block(u64x4 w[16], const uint8_t *blocks, size_t stride, size_t count)
 {
+    const uint8_t *sources[4];
+
+    for (size_t lane = 0; lane < 4; lane++) {
+        sources[lane] = blocks + (lane < count ? lane * stride : 0);
+    }
     for (int t = 0; t < 16; t += 2) {
-        const __m256i even = load_words(blocks, 2 * stride, t);
-        const __m256i odd = load_words(blocks + stride, 2 * stride, t);
+        const __m256i even = load_words(sources[0], sources[2], t);
+        const __m256i odd = load_words(sources[1], sources[3], t);
         w[t] = (u64x4)_mm256_unpacklo_epi64(even, odd);
         w[t + 1] = (u64x4)_mm256_unpackhi_epi64(even, odd);
     }
-}
-
-/* Hashes a positive multiple of four blocks. The including file defines it. */
-static void hash_runs(uint64_t hash[8], const uint8_t *blocks, size_t count);
-
-void TIER(base_sha512_blocks)(uint64_t state[8], const uint8_t *blocks, size_t count)
-{
-    const size_t most = count - count % 4;
-
-    if (most > 0) {
-        hash_runs(state, blocks, most);
-    }
-    base_sha512_blocks_portable(state, blocks + most * BASE_SHA384_BLOCK_BYTES, count - most);
 }
 
 void TIER(base_sha512_four)(uint64_t states[4][8], const uint8_t *blocks, size_t stride,
@@ -51,7 +43,7 @@ void TIER(base_sha512_four)(uint64_t states[4][8], const uint8_t *blocks, size_t
         state[i] = (u64x4){states[0][i], states[1][i], states[2][i], states[3][i]};
     }
     for (; count > 0; count--, blocks += BASE_SHA384_BLOCK_BYTES) {
-        load_block(w, blocks, stride);
+        load_block(w, blocks, stride, 4);
 #define NEXT_WORDS(t)                                                                              \
     (((t) < 16 ? w[t] : (w[t] = SHA512_SCHEDULE(w, t))) + base_sha512_round_constants[t])
         SHA2_COMPRESS(SHA512, u64x4, state, NEXT_WORDS);
