@@ -15,8 +15,8 @@ typedef void sha256_streams_fn(uint32_t states[][8], const uint8_t *const blocks
                                size_t count);
 
 sha256_blocks_fn base_sha256_blocks_portable, base_sha256_blocks_avx2, base_sha256_blocks_avx512,
-    base_sha256_blocks_shani, base_sha256_blocks_armv8;
+    base_sha256_blocks_shani, base_sha256_blocks_shani_avx512, base_sha256_blocks_armv8;
 sha256_streams_fn base_sha256_streams_in_turn, base_sha256_streams_avx2, base_sha256_streams_avx512,
-    base_sha256_streams_shani, base_sha256_streams_neon;
+    base_sha256_streams_shani, base_sha256_streams_shani_avx512, base_sha256_streams_neon;
 
 #endif
