@@ -29,7 +29,8 @@ static size_t take_buffered(uint8_t *out, size_t len, base_stream *stream)
     size_t taken = len < stream->unread ? len : stream->unread;
 
     if (taken > 0) {
-        memcpy(out, stream->buffer + sizeof stream->buffer - stream->unread, taken);
+        /* GCC would turn a memcpy of this bounded length into the slow-starting REP MOVS. */
+        memmove(out, stream->buffer + sizeof stream->buffer - stream->unread, taken);
         stream->unread -= taken;
     }
     return taken;

@@ -76,7 +76,7 @@ void gauss_ct_challenge(int32_t *out, size_t count, base_stream *stream)
 void gauss_ct_wide(int32_t *out, size_t count, const gauss_ct_wide_table *table,
                    base_stream *stream)
 {
-    _Alignas(32) uint8_t bytes[BUFFER_BATCHES * GAUSS_BATCH_BYTES];
+    _Alignas(64) uint8_t bytes[BUFFER_BATCHES * GAUSS_BATCH_BYTES];
     gauss_wide_fn *const kernel = wide_kernel();
     size_t done = 0;
 
