@@ -15,6 +15,7 @@ static const struct {
     {"vaes", BASE_CPU_VAES, BASE_CPU_AVX2 | BASE_CPU_AES},
     {"sha", BASE_CPU_SHA, 0},
     {"avx512", BASE_CPU_AVX512, BASE_CPU_AVX2},
+    {"ifma", BASE_CPU_IFMA, BASE_CPU_AVX512},
     {"neon", BASE_CPU_NEON, 0},
     {"sha512", BASE_CPU_SHA512, BASE_CPU_SHA},
 };
@@ -58,6 +59,9 @@ static unsigned supported_features(void)
     if (has_all(leaf7_ebx, bit_AVX512F | bit_AVX512BW | bit_AVX512DQ | bit_AVX512VL) &&
         has_all(saved, SAVES_ZMM)) {
         features |= BASE_CPU_AVX512;
+    }
+    if (has_all(leaf7_ebx, bit_AVX512IFMA | bit_ADX)) {
+        features |= BASE_CPU_IFMA;
     }
     return features;
 }

@@ -16,7 +16,8 @@ typedef enum {
     BASE_CPU_SHA = 8,     /* SHA-256: SHA-NI with SSE4.1, or AArch64's instructions */
     BASE_CPU_AVX512 = 16, /* F, BW, DQ and VL; implies AVX2 */
     BASE_CPU_NEON = 32,   /* every AArch64 */
-    BASE_CPU_SHA512 = 64  /* AArch64's instructions; implies SHA */
+    BASE_CPU_SHA512 = 64, /* AArch64's instructions; implies SHA */
+    BASE_CPU_IFMA = 128   /* AVX-512's 52-bit multiplier, with ADX; implies AVX512 */
 } base_cpu_feature;
 
 /* The features that the CPU and the operating system support, and that AKETLS_CPU allows.

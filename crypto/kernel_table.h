@@ -9,9 +9,9 @@
 #include "x25519/x25519_kernels.h"
 
 #ifdef BASE_HAS_LIB25519
-#define WITH_LIB25519(kernel) ON_X86_64(BASE_CPU_AVX2, kernel)
+#define WITH_LIB25519(needs, kernel) ON_X86_64(needs, kernel)
 #else
-#define WITH_LIB25519(kernel) KERNEL_ABSENT
+#define WITH_LIB25519(needs, kernel) KERNEL_ABSENT
 #endif
 
 /* clang-format off */
@@ -67,10 +67,11 @@ KERNEL_SLOT(ghash_fn, ghash_kernel, base_ghash_portable,
             ON_AARCH64(BASE_CPU_AES, base_ghash_armv8))
 
 KERNEL_SLOT(x25519_public_fn, x25519_public_kernel, base_x25519_public_everest,
-            WITH_LIB25519(base_x25519_public_lib25519))
+            WITH_LIB25519(BASE_CPU_AVX2, base_x25519_public_lib25519))
 
 KERNEL_SLOT(x25519_agree_fn, x25519_agree_kernel, base_x25519_agree_everest,
-            WITH_LIB25519(base_x25519_agree_lib25519))
+            WITH_LIB25519(BASE_CPU_AVX2, base_x25519_agree_lib25519),
+            WITH_LIB25519(BASE_CPU_IFMA, base_x25519_agree_lib25519_ifma))
 /* clang-format on */
 
 #endif

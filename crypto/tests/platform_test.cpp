@@ -21,7 +21,8 @@ TEST(Cpu, FollowsTheKernelsFlagsAndTheEnvironment)
         {"", ~0},
         {"portable", 0},
         {"no-such-word", 0},
-        {"no-avx512", ~BASE_CPU_AVX512},
+        {"no-avx512", ~(BASE_CPU_AVX512 | BASE_CPU_IFMA)},
+        {"no-ifma", ~BASE_CPU_IFMA},
         {"no-sha,no-vaes", ~(BASE_CPU_SHA | BASE_CPU_VAES)},
         {"no-avx512,no-sha,no-aes", BASE_CPU_AVX2},
         {"no-avx2", BASE_CPU_AES | BASE_CPU_SHA},
@@ -46,6 +47,7 @@ TEST(Cpu, FollowsTheKernelsFlagsAndTheEnvironment)
         {BASE_CPU_VAES, avx2 && has("aes") && has("vaes") && has("vpclmulqdq")},
         {BASE_CPU_SHA, has("sha_ni")},
         {BASE_CPU_AVX512, avx2 && has("avx512bw") && has("avx512dq") && has("avx512vl")},
+        {BASE_CPU_IFMA, avx2 && has("avx512vl") && has("avx512ifma") && has("adx")},
     };
     for (const auto &[feature, is_present] : present) {
         EXPECT_EQ(base_cpu_has(feature), is_present && (allowed->second & feature) != 0) << feature;

@@ -5,15 +5,17 @@ set(AKETLS_LIB25519_VERSION 20241004)
 set(AKETLS_LIB25519_SHA256 639e93131ffc4f7047af7af31321c89140a42104b0c6b289589daa012e151c8c)
 set(AKETLS_LIB25519_DIR ${PROJECT_BINARY_DIR}/lib25519)
 
-# Each part gives the function base_lib25519_<part>. All need just AVX2 and BMI2, so Valgrind runs
-# them, and by lib25519's own benchmarks they are at or near the best on most such CPUs.
-set(lib25519_parts nG nP nPbatch pow powbatch)
+# Each part gives the function base_lib25519_<part>. All but the last need just AVX2 and BMI2, so
+# Valgrind runs them, and by lib25519's own benchmarks they are at or near the best on most such CPUs.
+set(lib25519_parts nG nP nPbatch pow powbatch verify nPbatch_ifma)
 set(lib25519_folders
   crypto_nG/merged25519/amd64-mxaa-opt
   crypto_nP/montgomery25519/amd64-avx2-ns10l-mxaa
   crypto_nPbatch/montgomery25519/amd64-avx2-4x1-10l-mxaa
   crypto_pow/inv25519/amd64-safegcd
-  crypto_powbatch/inv25519/simple)
+  crypto_powbatch/inv25519/ref10
+  crypto_verify/32/ref
+  crypto_nPbatch/montgomery25519/amd64-avx512ifma-8x1-maax)
 
 # Sets `result` to the tarball's path, or to nothing if the build has to do without.
 function(aketls_fetch_lib25519 result)
@@ -60,12 +62,13 @@ function(aketls_unpack_lib25519 tarball)
       file(COPY_FILE ${tree}/${folder}/${name} ${AKETLS_LIB25519_DIR}/${part}/${name})
     endforeach()
   endforeach()
-  file(COPY ${tree}/include-build/crypto_asm_hidden.h ${tree}/cryptoint/crypto_uint8.h
-            ${tree}/cryptoint/crypto_uint32.h ${tree}/cryptoint/crypto_uint64.h
+  file(GLOB integers ${tree}/cryptoint/crypto_*int*[0-9].h)
+  file(COPY ${tree}/include-build/crypto_asm_hidden.h ${integers}
        DESTINATION ${AKETLS_LIB25519_DIR}/include)
   # Its build generates these. lib25519_names.h has what the parts need of them.
   foreach(name crypto_hash_sha512 crypto_nG crypto_nP crypto_nP_montgomery25519 crypto_nPbatch
-               crypto_pow crypto_pow_inv25519 crypto_powbatch crypto_powbatch_inv25519 randombytes)
+               crypto_pow crypto_pow_inv25519 crypto_powbatch crypto_powbatch_inv25519
+               crypto_verify crypto_verify_32 randombytes)
     file(TOUCH ${AKETLS_LIB25519_DIR}/include/${name}.h)
   endforeach()
   file(COPY_FILE ${tree}/doc/license.md ${AKETLS_LIB25519_DIR}/LICENSE)
@@ -90,7 +93,9 @@ function(aketls_add_lib25519)
   foreach(part IN LISTS lib25519_parts)
     file(GLOB assembly ${AKETLS_LIB25519_DIR}/${part}/*.S)
     file(GLOB sources ${AKETLS_LIB25519_DIR}/${part}/*.[cS])
-    aketls_kernels(aketls_x25519 X86_64 AVX2 SOURCES ${sources})
+    string(REGEX MATCH ifma tier ${part})
+    string(TOUPPER "${tier}" tier)
+    aketls_kernels(aketls_x25519 X86_64 AVX2 ${tier} SOURCES ${sources})
     # With the C compiler for assembly, a project that includes ours enables no further language.
     set_source_files_properties(${sources} PROPERTIES LANGUAGE C
       COMPILE_DEFINITIONS LIB25519_PART=base_lib25519_${part}
@@ -99,6 +104,12 @@ function(aketls_add_lib25519)
       -w -fwrapv -fno-lto -include ${CMAKE_CURRENT_SOURCE_DIR}/lib25519_names.h)
     set_property(SOURCE ${assembly} APPEND PROPERTY COMPILE_OPTIONS
       -x assembler-with-cpp -Wa,--noexecstack)
+  endforeach()
+  # A handshake fills four of this ladder's eight lanes, and Intel's CPUs multiply 256-bit vectors at
+  # twice the rate of 512-bit ones. No instruction in it crosses lanes, so it works at half width.
+  foreach(register RANGE 31)
+    set_property(SOURCE ${AKETLS_LIB25519_DIR}/nPbatch_ifma/mladder.S APPEND PROPERTY
+                 COMPILE_DEFINITIONS zmm${register}=ymm${register})
   endforeach()
   aketls_kernels(aketls_x25519 X86_64 AVX2 SOURCES lib25519.c)
   target_compile_definitions(aketls_x25519 PRIVATE BASE_HAS_LIB25519)

@@ -13,7 +13,7 @@ source "$(dirname "$(realpath "$0")")/../lib/common.sh"
 upstream='(aes|aesni|base64|constant_time|md|pem|sha256|sha512|ssl_tls)[.]c'
 
 # A handshake runs all of the exchange, so ct_exchange adds only the back end without AES.
-tests='^ct_(divisions|sampler|steps.*(primitives|ring)|tls.*(no-leak|master|pem)|bcns15.portable.no|exchange.no-aes.*2048)'
+tests='^ct_(divisions|sampler|steps.*(primitives|curve|ring)|tls.*(no-leak|master|pem)|bcns15.portable.no|exchange.no-aes.*2048)'
 
 need_packages libzydis-dev valgrind "${@%:*}"
 scripts/build.sh aketls_tls_test_support

@@ -138,6 +138,7 @@ endfunction()
 # Valgrind sees the tiers below these two.
 aketls_steps_test(tuned no-leak primitives)
 aketls_steps_test(no-sha,no-vaes no-leak primitives)
+aketls_steps_test(tuned no-leak curve)
 aketls_steps_test(tuned no-leak ring)
 aketls_steps_test(tuned branch primitives CAUGHT "a branch")
 aketls_steps_test(tuned address primitives CAUGHT "an address")

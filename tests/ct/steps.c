@@ -1,6 +1,6 @@
 /* Gives trace.h the kernels that this CPU and AKETLS_CPU select.
  *
- * usage: ct_steps LEAK primitives|ring|exchange|compact
+ * usage: ct_steps LEAK primitives|curve|ring|exchange|compact
  *
  * LEAK plants a leak of that kind, in `primitives`. */
 #include <immintrin.h>
@@ -15,6 +15,7 @@
 #include "sha2/sha384.h"
 #include "stream/stream.h"
 #include "trace.h"
+#include "x25519/x25519.h"
 
 static const ake15_set *set;
 static uint8_t seed;
@@ -78,6 +79,23 @@ static void primitives(void)
     if (strcmp(planted, "mask") == 0) {
         store_masked(result[0]);
     }
+}
+
+/* A responder's four ladders. */
+static void curve(void)
+{
+    const uint8_t key[BASE_STREAM_KEY_BYTES] = {seed}, point[BASE_X25519_BYTES] = {9};
+    uint8_t secrets[4][BASE_X25519_BYTES], shared[sizeof secrets];
+    base_x25519_pair pairs[4];
+    base_stream stream;
+
+    base_stream_init(&stream, BASE_STREAM_CHACHA20, key, NULL);
+    base_stream_read((uint8_t *)secrets, sizeof secrets, &stream);
+    for (size_t i = 0; i < 4; i++) {
+        pairs[i] = (base_x25519_pair){secrets[i], point};
+    }
+    require(base_x25519_agree(shared, pairs, 4), "X25519");
+    memcpy(result, shared, sizeof result);
 }
 
 /* Each kernel of the samplers and of the ring, once. */
@@ -184,6 +202,7 @@ int main(int argc, char **argv)
         void (*prepare)(uint8_t);
         void (*work)(void);
     } subjects[] = {{"primitives", prepare, primitives},
+                    {"curve", prepare, curve},
                     {"ring", prepare, ring_kernels},
                     {"exchange", prepare_keys, exchange},
                     {"compact", prepare_keys, compact_exchange}};
@@ -196,7 +215,7 @@ int main(int argc, char **argv)
             steps = compare_traces(subjects[i].prepare, subjects[i].work);
         }
     }
-    require(steps > 0, "usage: ct_steps LEAK primitives|ring|exchange|compact");
+    require(steps > 0, "usage: ct_steps LEAK primitives|curve|ring|exchange|compact");
     require(memcmp(result, earlier, sizeof result) != 0, "the secrets were the same");
     printf("%zu equal steps with", steps);
     for (unsigned feature = 1; base_cpu_feature_name(feature) != NULL; feature *= 2) {
