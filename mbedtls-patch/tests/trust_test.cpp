@@ -336,13 +336,17 @@ TEST_F(Trust, RefusesToAllowWhatIsNoName)
     for (const char *name : {"", "*.a", "a,b", "a b", ".a", "a.", "a..b", "192.0.2", "[::1]"}) {
         EXPECT_EQ(aketls_policy_allow_name(policy, name), MBEDTLS_ERR_X509_INVALID_NAME) << name;
     }
-    const Text label = Text(63, 'a') + ".";
-    const Text long_label = "a" + label + "a", long_name = label + label + label + Text(62, 'a');
-    for (const Text &name : {long_label, long_name}) {
-        EXPECT_EQ(aketls_policy_allow_name(policy, name.c_str()), MBEDTLS_ERR_X509_INVALID_NAME);
-    }
+    EXPECT_EQ(aketls_policy_allow_name(policy, Text(254, 'a').c_str()),
+              MBEDTLS_ERR_X509_INVALID_NAME);
     list(cast().client);
     EXPECT_EQ(refusal_of(cast().client), "none");
+}
+
+TEST_F(Trust, AllowsNamesThatOnlyOtherCasWouldCertify)
+{
+    for (const Text &name : {Text("device.17"), Text(253, 'a')}) {
+        EXPECT_EQ(aketls_policy_allow_name(policy, name.c_str()), 0) << name;
+    }
 }
 
 TEST_F(Trust, OptionalModeReportsAPolicysRefusals)

@@ -43,6 +43,17 @@ static void digest_name(unsigned char *digest, aketls_name name)
     base_sha256(digest, text, 1 + name.value.len);
 }
 
+/* Refuses a pattern, a list and a mistyped address, which would never match. Other CAs certify
+ * names that aketls_is_dns_name() refuses, such as "device.17", so those pass. */
+static bool is_plain_name(const char *name)
+{
+    const size_t len = strlen(name);
+    return strspn(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_.") ==
+               len &&
+           len <= AKETLS_MAX_NAME_LEN && strspn(name, "0123456789.") != len && name[0] != '.' &&
+           name[len - 1] != '.' && strstr(name, "..") == NULL;
+}
+
 aketls_policy *aketls_policy_new(void)
 {
     return mbedtls_calloc(1, sizeof(aketls_policy));
@@ -89,7 +100,7 @@ int aketls_policy_allow_name(aketls_policy *policy, const char *name)
     unsigned char digest[AKETLS_DIGEST_LEN];
     uint32_t address[4];
     const aketls_name allowed = aketls_name_from_text(address, name);
-    if (allowed.type == MBEDTLS_X509_SAN_DNS_NAME && !aketls_is_dns_name(allowed.value)) {
+    if (allowed.type == MBEDTLS_X509_SAN_DNS_NAME && !is_plain_name(name)) {
         return MBEDTLS_ERR_X509_INVALID_NAME;
     }
     digest_name(digest, allowed);
