@@ -56,7 +56,7 @@ full() {
     scripts/checks/threads.sh
     scripts/checks/fuzz.sh
     scripts/checks/constant-time.sh
-    scripts/checks/avx512.sh
+    grep -qsw avx512ifma /proc/cpuinfo || scripts/checks/avx512.sh
     scripts/checks/port.sh old-x86-64 armhf aarch64 minimal-server cortex-m4
     scripts/checks/upstream-suite.sh
     scripts/checks/upstream-interop.sh
