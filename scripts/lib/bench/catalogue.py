@@ -24,16 +24,19 @@ CPU_SETTINGS = {
     "tuned": {},
     "portable": {"AKETLS_CPU": "portable"},
     "no-sha": {"AKETLS_CPU": "no-sha", "OPENSSL_ia32cap": ":~0x20000000"},
+    "no-avx512": {"AKETLS_CPU": "no-avx512", "OPENSSL_ia32cap": ":~0xc0230000"},
 }
+# The settings under which the main rows run again: the kernel's flag for the feature, and its name.
+TWINS = {"no-sha": ("sha_ni", "SHA extensions"), "no-avx512": ("avx512vl", "AVX-512")}
 
 
-def can_switch_off_sha() -> bool:
-    return "sha_ni" in Path("/proc/cpuinfo").read_text().split()
+def can_switch_off(cpu: str) -> bool:
+    return TWINS[cpu][0] in Path("/proc/cpuinfo").read_text().split()
 
 
-def without_sha(name: str) -> str:
-    """The name of a pinned row's twin."""
-    return name.removesuffix("-pinned") + "-no-sha-pinned"
+def twin(name: str, cpu: str) -> str:
+    """The name of a pinned row under one of TWINS."""
+    return f"{name.removesuffix('-pinned')}-{cpu}-pinned"
 
 
 @dataclass(frozen=True)
@@ -161,7 +164,8 @@ def select(suites: list[str], sets: list[str]) -> list[Handshake]:
     rows = [row for name in OWN_SETS + PAPER_SETS for row in ake15(name)]
     rows += mbedtls() + other_stacks()
     rows += [
-        replace(row.variant("no-sha", ", without SHA extensions"), cpu="no-sha")
+        replace(row.variant(cpu, f", without {feature}"), cpu=cpu)
+        for cpu, (_, feature) in TWINS.items()
         for row in rows
         if row.name in (REFERENCE, HYBRID, PLAIN_TLS13, HYBRID_TLS13, RUSTLS, RUSTLS_CLASSICAL)
     ]

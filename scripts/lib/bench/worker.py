@@ -7,7 +7,7 @@ import subprocess
 from pathlib import Path
 from typing import Any, Self
 
-from .catalogue import CONDA_OPENSSL_TOOL, CPU_SETTINGS, STACKS, Handshake, can_switch_off_sha
+from .catalogue import CONDA_OPENSSL_TOOL, CPU_SETTINGS, STACKS, TWINS, Handshake, can_switch_off
 from .run import BIN, ROOT, Failure, Row, Run, call
 
 
@@ -76,8 +76,8 @@ def identify(run: Run, handshake: Handshake) -> Row:
     row = {field: getattr(handshake, field) for field in ("name", "stack", "title", "auth")}
     if handshake.is_absent:
         return row | {"skipped": "not installed; use --install-peers"}
-    if handshake.cpu == "no-sha" and not can_switch_off_sha():
-        return row | {"skipped": "this CPU has no x86 SHA extensions to switch off"}
+    if handshake.cpu in TWINS and not can_switch_off(handshake.cpu):
+        return row | {"skipped": f"this CPU has no x86 {TWINS[handshake.cpu][1]} to switch off"}
     with Worker(run, handshake) as worker:
         reply = worker.ask("time 0")
     return row | reply if "skipped" in reply else row

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from functools import partial
 
 from .. import stats
-from ..catalogue import can_switch_off_sha
+from ..catalogue import can_switch_off
 from ..run import Failure, Row, Run, progress
 from ..tunnels import SIDES, Starter, Tunnel, aketls_starter, carry, find_stunnel, stunnel_starter
 from ..worker import identities
@@ -91,7 +91,7 @@ def measure(run: Run) -> list[Row]:
             tunnels[name] = Tunnel(cleanup, run.scratch / name, identities(run, keys), start, cpu)
             rows.append({"name": name, "stack": stack, "cpu": cpu, **more})
 
-        for cpu in ("tuned", "no-sha") if can_switch_off_sha() else ("tuned",):
+        for cpu in ("tuned", "no-sha") if can_switch_off("no-sha") else ("tuned",):
             for tls, suffix in ("1.2", ""), ("1.3", "-tlsv1.3"):
                 for keys in ("ake2048", "ake2048-hybrid"):
                     start = aketls_starter(tls)

@@ -3,6 +3,7 @@
 from matplotlib.figure import Figure
 
 from .. import catalogue
+from ..catalogue import twin
 from ..run import Row
 from . import plots
 from .page import Cell, Page, number, with_margin
@@ -67,14 +68,18 @@ def write_headline(page: Page, found: dict[str, Row]) -> None:
         {f"They are {' and '.join(dict.fromkeys(rivals))}." if rivals else ""}
     """)
     plot_headline(page, chosen)
+    twins = [f"Without {feature}" for _, feature in catalogue.TWINS.values()]
     page.table(
-        ["Handshake", "CPU, µs", "Over rustls", "Without SHA", "Bytes", "Round trips"],
+        ["Handshake", "CPU, µs", "Over rustls", *twins, "Bytes", "Round trips"],
         [
             [
                 HEADLINE[name],
                 mean_us(row),
                 ratio_cell(found, name, catalogue.RUSTLS),
-                ratio_cell(found, *map(catalogue.without_sha, (name, catalogue.RUSTLS))),
+                *(
+                    ratio_cell(found, twin(name, cpu), twin(catalogue.RUSTLS, cpu))
+                    for cpu in catalogue.TWINS
+                ),
                 row["bytes"]["total"],
                 round_trips(row),
             ]
@@ -83,8 +88,8 @@ def write_headline(page: Page, found: dict[str, Row]) -> None:
     )
     counts = [row["count"] for row in chosen.values()]
     page.text(f"""
-        CPU is the mean for both ends together, of at least {min(counts):,} handshakes. "Without
-        SHA" is the same ratio with the CPU's SHA extensions switched off in both stacks.
+        CPU is the mean for both ends together, of at least {min(counts):,} handshakes. Each
+        "Without" column gives the same ratio with that feature switched off in both stacks.
     """)
 
 
