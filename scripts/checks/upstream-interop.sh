@@ -21,6 +21,8 @@ sed -i -E 's/-accept (\$[A-Z_]*PORT)/-accept 127.0.0.1:\1/; s/=0\.0\.0\.0/=127.0
 # compat.sh expects Camellia, which GnuTLS 3.7 no longer has in NORMAL.
 camellia=$(printf ':+CAMELLIA-%s' {128,256}-{CBC,GCM})
 sed -i "/G_SERVER_PRIO=/s/:+MD5:+PSK/:+MD5$camellia:+PSK/" tests/compat.sh
+# udp_proxy drops a close_notify if the next connection is already waiting, and OpenSSL needs it.
+sed -i '/P_CLI dtls=1 /s/reconnect=1"/reconnect=1 reco_delay=500"/' tests/ssl-opt.sh
 # ssl-opt.sh fails to recognise a recent gnutls-serv.
 export GNUTLS_NEXT_SERV=gnutls-serv
 
