@@ -15,8 +15,9 @@ namespace
 
 constexpr std::chrono::milliseconds retry_delay{100};
 constexpr int socket_flags = SOCK_NONBLOCK | SOCK_CLOEXEC;
-// Accepting must outrun a flood, since a good client cannot be told from it in the backlog.
-constexpr int accepts_per_turn = 32;
+// Accepting must outrun a flood, since a good client cannot be told from it in the backlog. So it
+// gets far more of a turn than the flood's handshakes do.
+constexpr int accepts_per_turn = 512;
 // The port that the system picks for the first address may be taken on another.
 constexpr int port_attempts = 8;
 
