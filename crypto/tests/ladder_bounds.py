@@ -2,8 +2,9 @@
 
 IFMA ignores the bits of a factor from the 52nd up, and this ladder's limbs fill all 52. A missing
 carry could so give a wrong result for one input in 2^50, which a peer might use to probe a static
-key. This follows each value's range through the assembly until the loop adds nothing new. It also
-allows only instructions that keep to their lanes, since the build runs the ladder at half width.
+key. This follows each value's range through the assembly until the loop adds nothing new, and finds
+the carry that goes with each mask. The build runs the ladder at half width, so it also allows only
+instructions in which no lane depends on a higher one.
 
 usage: ladder_bounds.py FOLDER
 """
@@ -14,6 +15,9 @@ from pathlib import Path
 
 LIMB, WORD = 1 << 52, 1 << 64
 COUNTER = "896(%rsp)"  # the number of the scalar's current bit, which the loop keeps in range
+# A limb's excess goes to the next, or from the last one, times 19, to the first.
+CARRY = r"vpsrlq\s+\$52,(\S+),(\S+)\s+vpaddq\s+\2,\S+\s+vpandq\s+vecmask52\S+?,\1,"
+WRAP = r"vpsrlq\s+\$47,(\S+),(\S+)\s+vpandq\s+vecmask47\S+?,\1,\S+\s+vpmadd52luq\s+vec19\S+?,\2,"
 
 
 class Ladder:
@@ -82,6 +86,8 @@ class Ladder:
 def faults_of(assembly, constants):
     start, loop, end = re.split(r"\.L2:|jge +\.L2", assembly)
     ladder, before = Ladder(constants), None
+    carries = len(re.findall(CARRY, assembly) + re.findall(WRAP, assembly))
+    ladder.require(carries == assembly.count("vecmask"), "a carry is dropped")
     ladder.run(start)
     while ladder.ranges != before:
         before = dict(ladder.ranges)
@@ -102,8 +108,12 @@ def main():
     constants = (folder / "shared-consts.c").read_text(encoding="utf-8")
     if faults := faults_of(assembly, constants):
         sys.exit(", ".join(sorted(faults)))
-    if not faults_of(re.sub(r"vpandq +vecmask52.*%zmm0", "", assembly, count=1), constants):
-        sys.exit("the check misses a carry that is left out")
+    for line, fault in {
+        r"vpandq +vecmask52.*%zmm0": "a factor is truncated",
+        r"vpaddq +%zmm31,%zmm4,%zmm4": "a carry is dropped",
+    }.items():
+        if fault not in faults_of(re.sub(line, "", assembly, count=1), constants):
+            sys.exit(f"the check does not notice that {fault}")
 
 
 main()

@@ -106,7 +106,7 @@ function(aketls_add_lib25519)
       -x assembler-with-cpp -Wa,--noexecstack)
   endforeach()
   # A handshake fills four of this ladder's eight lanes, and Intel's CPUs multiply 256-bit vectors at
-  # twice the rate of 512-bit ones. No instruction in it crosses lanes, so it works at half width.
+  # twice the rate of 512-bit ones. No lane depends on a higher one, so it works at half width.
   foreach(register RANGE 31)
     set_property(SOURCE ${AKETLS_LIB25519_DIR}/nPbatch_ifma/mladder.S APPEND PROPERTY
                  COMPILE_DEFINITIONS zmm${register}=ymm${register})
