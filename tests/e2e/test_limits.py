@@ -29,7 +29,8 @@ def test_stalled_handshakes_are_evicted_oldest_first(start_server, assert_serves
     assert ports == [one.getsockname()[1] for one in stalled[:-15]]
     assert server.next_connection()["result"] == "ok"
     assert server.metrics()["aketls_pending_handshakes"] == 15
-    assert has_sanitizer() or server.resident_bytes() - before < 2 << 20
+    # All 500 may wait at once, in about 2 MiB. With a session each they would take over 16.
+    assert has_sanitizer() or server.resident_bytes() - before < 4 << 20
 
 
 def test_established_connections_are_never_evicted(start_server, start_listening_client):
