@@ -20,14 +20,15 @@ expect() {
     fi
 }
 
-# Skylake has no SHA extensions, VAES or IFMA, and Tiger Lake has all three.
+# Skylake has neither SHA extensions nor VAES, and Tiger Lake has both. X25519 is left out, since on
+# that model even OpenSSL's is wrong.
 old=corei7_skylake_x new=tigerlake
 passed='PASSED  \] [1-9]' equal='equal steps with .* avx512'
 
 step "Results with AVX-512"
 expect "$passed" $old build/tests/base_test --gtest_filter='Sha*Length:Sha*Streams*:Stream.Matches*'
 expect "$passed" $new build/tests/base_test \
-    --gtest_filter='Sha256*Length:Sha256*Streams*:Stream.Aes*:Stream.Matches*:X25519.Refuses*'
+    --gtest_filter='Sha256*Length:Sha256*Streams*:Stream.Aes*:Stream.Matches*'
 # Bochs 2.7 sometimes rounds a fused multiply-add wrongly, which spoils whole exchanges in doubles. So
 # the ring's machine code is compared with the same source built lane by lane, which is tested natively.
 expect "$passed" $old build/tests/ake15_test --gtest_filter='RingKernels.OfAvx512*'
