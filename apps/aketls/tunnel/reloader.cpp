@@ -160,7 +160,9 @@ void Reloader::judge(const std::shared_ptr<Round> &round, Worker &worker,
             closed_ += closed;
             if (--round->workers_left == 0) {
                 round->config.reset();
-                finish(problems_, closed_);
+                tidy();
+                // Waits until the old trust is freed. While `round` lives, no other starts.
+                helper_.run([] {}, [this, round](const auto &) { finish(problems_, closed_); });
             }
         });
     };
