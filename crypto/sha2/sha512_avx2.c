@@ -78,7 +78,9 @@ void base_sha512_blocks_avx2(uint64_t hash[8], const uint8_t *blocks, size_t cou
     for (int t = 16; t < SHA512_ROUNDS; t++) {
         w[t] = SHA512_SCHEDULE(w, t);
     }
-    for (size_t done = 0, ahead = 4; done < count; done = ahead, ahead += 4) {
+    for (size_t done = 0; done < count; done += 4) {
+        const size_t ahead = done + 4;
+
 #pragma GCC unroll 8
         for (int t = 0; t < SHA512_ROUNDS; t++) {
             addends[t] = w[t] + base_sha512_round_constants[t];

@@ -9,7 +9,7 @@ import shutil
 import subprocess
 
 import pytest
-from bench.catalogue import TWINS, can_switch_off
+from bench.catalogue import can_switch_off
 from programs import FULL, SOURCE, SUITE, run
 
 SECTIONS = ["handshakes", "network", "exchange", "ziggurat", "methods", "tradeoff"]
@@ -88,8 +88,10 @@ def test_every_handshake_is_measured_or_skipped(bench, folder):
     for name, row in rows.items():
         if row["stack"] in ("rustls", "conda-openssl"):
             assert "--install-peers" in row["skipped"]
-        elif any(cpu in name and not can_switch_off(cpu) for cpu in TWINS):
-            assert "this CPU has no x86" in row["skipped"]
+        elif "no-sha" in name and not can_switch_off("no-sha"):
+            assert "no x86 SHA" in row["skipped"]
+        elif "no-avx512" in name and not can_switch_off("no-avx512"):
+            assert "no x86 AVX-512" in row["skipped"]
         elif not (name.startswith("openssl-dhe") and "does not offer" in row.get("skipped", "")):
             check_handshake(row)
 
