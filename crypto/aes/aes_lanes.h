@@ -1,12 +1,17 @@
-/* AES in counter mode, for vectors of any number of blocks. The including file defines TIER(), the
- * type `blocks` of 64-bit words, and the operations declared below. */
+/* AES in counter mode, for vectors of any number of blocks. The including file defines the type
+ * `blocks` of 64-bit words, and the operations declared below. */
+#ifndef BASE_AES_LANES_H
+#define BASE_AES_LANES_H
+
 #include <string.h>
 
 #include "aes/aes_kernels.h"
 
 #define WIDTH (sizeof(blocks) / AES_BLOCK_BYTES)
 #define KERNEL_INLINE static inline __attribute__((always_inline))
+#ifndef UNROLLED_FOR
 #define UNROLLED_FOR _Pragma("GCC unroll 16") for
+#endif
 
 /* Independent vectors in flight, enough to hide the latency of a round. */
 #define WAYS ((size_t)8)
@@ -56,24 +61,47 @@ KERNEL_INLINE void encrypt(blocks *x, size_t ways, const uint8_t *round_keys, si
     }
 }
 
-void TIER(base_aes_stream)(uint8_t *out, size_t chunks, base_stream *stream)
+/* A stretch of an AES stream that is being written. */
+typedef struct {
+    uint8_t *out;
+    blocks counters;
+    const uint8_t *round_keys;
+} keystream;
+
+/* Takes `len` bytes, from the stream's counter on. The caller must go on to write all of them. */
+KERNEL_INLINE keystream begin_keystream(uint8_t *out, size_t len, base_stream *stream)
+{
+    const blocks first = repeat((const uint64_t[]){stream->counter, stream->nonce});
+
+    stream->counter += len / AES_BLOCK_BYTES;
+    return (keystream){out, first + positions(), stream->key};
+}
+
+/* Writes the next `ways` vectors, at most WAYS. */
+KERNEL_INLINE void continue_keystream(keystream *k, size_t ways)
+{
+    blocks x[WAYS];
+
+    UNROLLED_FOR (size_t i = 0; i < ways; i++) {
+        x[i] = k->counters;
+        k->counters += low_words(WIDTH);
+    }
+    encrypt(x, ways, k->round_keys, 14);
+    UNROLLED_FOR (size_t i = 0; i < ways; i++) {
+        store(k->out + i * sizeof(blocks), x[i]);
+    }
+    k->out += ways * sizeof(blocks);
+}
+
+KERNEL_INLINE void write_chunks(uint8_t *out, size_t chunks, base_stream *stream)
 {
     _Static_assert(BASE_STREAM_CHUNK_BYTES % (WAYS * sizeof(blocks)) == 0,
                    "chunks are whole passes");
     const size_t len = chunks * BASE_STREAM_CHUNK_BYTES;
-    blocks counters = repeat((const uint64_t[]){stream->counter, stream->nonce}) + positions();
 
-    for (size_t at = 0; at < len; at += WAYS * sizeof(blocks)) {
-        blocks x[WAYS];
-
-        UNROLLED_FOR (size_t i = 0; i < WAYS; i++) {
-            x[i] = counters;
-            counters += low_words(WIDTH);
-        }
-        encrypt(x, WAYS, stream->key, 14);
-        UNROLLED_FOR (size_t i = 0; i < WAYS; i++) {
-            store(out + at + i * sizeof(blocks), x[i]);
-        }
+    for (keystream k = begin_keystream(out, len, stream); k.out < out + len;) {
+        continue_keystream(&k, WAYS);
     }
-    stream->counter += len / AES_BLOCK_BYTES;
 }
+
+#endif

@@ -27,3 +27,8 @@ KERNEL_INLINE blocks sum_of_blocks(blocks x)
 {
     return x;
 }
+
+void base_aes_stream_aesni(uint8_t *out, size_t chunks, base_stream *stream)
+{
+    write_chunks(out, chunks, stream);
+}

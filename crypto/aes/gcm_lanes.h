@@ -1,6 +1,6 @@
-/* GCM's counter mode and GHASH, for vectors of one or two blocks. The including file adds the
- * operations below to those of aes_lanes.h. With two, it defines NARROW() as TIER(), to name the
- * tier that takes the blocks left over. */
+/* GCM's counter mode and GHASH, for vectors of one or two blocks. The including file defines
+ * TIER(), and adds the operations below to those of aes_lanes.h. With two, it defines NARROW()
+ * likewise, to name the tier that takes the blocks left over. */
 #include "aes/aes_lanes.h"
 
 /* Each works on every block. */

@@ -23,3 +23,8 @@ KERNEL_INLINE blocks sum_of_blocks(blocks x)
         _mm256_castsi256_si128((__m256i)x) ^ _mm256_extracti128_si256((__m256i)x, 1);
     return (blocks)_mm256_zextsi128_si256(sum);
 }
+
+void base_aes_stream_vaes(uint8_t *out, size_t chunks, base_stream *stream)
+{
+    write_chunks(out, chunks, stream);
+}

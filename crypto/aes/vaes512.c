@@ -1,17 +1,7 @@
-/* The noise stream with VAES and AVX-512, four blocks to a vector. */
-#include <immintrin.h>
-#include <stdint.h>
+/* The noise stream with VAES and AVX-512. */
+#include "aes/vaes512.h"
 
-#define TIER(name) name##_vaes512
-#define X86(name) _mm512_##name
-#define PER_BLOCK(name) _mm512_##name##_epi128
-typedef __m512i native;
-typedef uint64_t blocks __attribute__((vector_size(64)));
-
-#include "aes/aes_lanes.h"
-#include "aes/x86.h"
-
-KERNEL_INLINE blocks repeat(const void *block)
+void base_aes_stream_vaes512(uint8_t *out, size_t chunks, base_stream *stream)
 {
-    return (blocks)_mm512_broadcast_i32x4(_mm_loadu_si128(block));
+    write_chunks(out, chunks, stream);
 }
