@@ -52,7 +52,7 @@ TEST(Sha256, MatchesOpenSslAtEveryLength)
 TEST(Sha256, AnyNumberOfStreamsMatchesOpenSsl)
 {
     for (size_t count : {0, 1, 2, 3, 4, 5, 7, 8, 9, 10, 19}) {
-        for (size_t len = 0; len <= 1000; len += len < 130 ? 1 : 58) {
+        for (size_t len = 0; len <= 2700; len += len < 130 ? 1 : 58) {
             std::vector<Bytes> messages(count);
             std::vector<const uint8_t *> pointers;
             Bytes digests(count * BASE_SHA256_BYTES);

@@ -42,7 +42,7 @@ __attribute__((target("avx512f"), noinline)) static void store_masked(uint8_t ma
 /* Lengths reach both the full passes and the leftovers of each kernel. */
 static void primitives(void)
 {
-    static uint8_t secret[1600], out[sizeof secret];
+    static uint8_t secret[2200], out[sizeof secret];
     uint8_t key[BASE_STREAM_KEY_BYTES] = {seed};
     const uint8_t *pieces[8];
     base_stream stream;
@@ -57,6 +57,8 @@ static void primitives(void)
     }
     base_sha256_many(out, pieces, 8, 64);
     base_sha256_many(out, pieces, 2, 320);
+    base_sha256_many(out, pieces, 2, 1100);
+    base_sha256(out, secret, sizeof secret);
     base_sha384(out, secret, 1100);
     base_sha384_four(out, secret, 100);
 
