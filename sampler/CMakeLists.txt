@@ -4,6 +4,7 @@ add_library(aketls_gauss_ct OBJECT
   fixed/narrow.c fixed/samplers.c fixed/tables.c fixed/wide.c fixed/wide_integer.c)
 aketls_kernels(aketls_gauss_ct X86_64 AVX2 SOURCES fixed/narrow_avx2.c fixed/wide_avx2.c)
 aketls_kernels(aketls_gauss_ct X86_64 AVX512 SOURCES fixed/wide_avx512.c)
+aketls_kernels(aketls_gauss_ct X86_64 VAES AVX512 SOURCES fixed/wide_vaes512.c)
 aketls_kernels(aketls_gauss_ct AARCH64 NEON SOURCES fixed/wide_neon.c)
 aketls_own_code(aketls_gauss_ct)
 target_include_directories(aketls_gauss_ct PUBLIC . include)

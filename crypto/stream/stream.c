@@ -51,3 +51,14 @@ void base_stream_read(uint8_t *out, size_t len, base_stream *stream)
         take_buffered(out + done, len - done, stream);
     }
 }
+
+bool base_stream_expose_aes(base_stream *stream)
+{
+    if (stream->generate != aes_stream_kernel() || stream->unread % AES_BLOCK_BYTES != 0) {
+        return false;
+    }
+    /* The buffered blocks have not been read, and will be made again. */
+    stream->counter -= stream->unread / AES_BLOCK_BYTES;
+    stream->unread = 0;
+    return true;
+}

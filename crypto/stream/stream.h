@@ -2,6 +2,7 @@
 #ifndef BASE_STREAM_H
 #define BASE_STREAM_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -39,6 +40,10 @@ void base_stream_init(base_stream *stream, base_stream_kind kind,
 
 /* Writes the next `len` bytes. How the reads are cut does not change the sequence. */
 void base_stream_read(uint8_t *out, size_t len, base_stream *stream);
+
+/* Whether a kernel may go on with the stream through aes/aes_lanes.h: it is AES, and stands between
+ * two blocks. If so, its counter now names the next of them. The sequence does not change. */
+bool base_stream_expose_aes(base_stream *stream);
 
 #ifdef __cplusplus
 }

@@ -13,6 +13,9 @@ KERNEL_SLOT(gauss_wide_fn, wide_kernel, gauss_wide_portable,
             ON_X86_64(BASE_CPU_AVX2, gauss_wide_avx2),
             ON_X86_64(BASE_CPU_AVX512, gauss_wide_avx512),
             ON_AARCH64(BASE_CPU_NEON, gauss_wide_neon))
+/* NULL leaves the stream and the trials to take turns. */
+KERNEL_SLOT(gauss_wide_refill_fn, wide_refill_kernel, NULL,
+            ON_X86_64(BASE_CPU_VAES | BASE_CPU_AVX512, gauss_wide_refill_vaes512))
 
 #ifndef NDEBUG
 static bool within_vartime(const int32_t *samples, size_t count, int32_t largest)
@@ -78,9 +81,19 @@ void gauss_ct_wide(int32_t *out, size_t count, const gauss_ct_wide_table *table,
 {
     _Alignas(64) uint8_t bytes[BUFFER_BATCHES * GAUSS_BATCH_BYTES];
     gauss_wide_fn *const kernel = wide_kernel();
+    gauss_wide_refill_fn *const refilling = wide_refill_kernel();
+    const size_t two_buffers = (size_t)2 * BUFFER_BATCHES * GAUSS_CT_BATCH;
     size_t done = 0;
 
     assert(count % GAUSS_CT_BATCH == 0);
+    /* While a second buffer is needed whatever the first gives, it may be made early. */
+    if (refilling != NULL && count >= two_buffers && base_stream_expose_aes(stream)) {
+        base_stream_read(bytes, sizeof bytes, stream);
+        while (count - done >= two_buffers) {
+            done += refilling(out + done, bytes, table, stream);
+        }
+        done += kernel(out + done, bytes, BUFFER_BATCHES, table);
+    }
     /* No more trials than samples still wanted, so every batch read here is needed in full. */
     while (count - done >= GAUSS_CT_BATCH) {
         size_t batches = read_batches(bytes, count - done, stream);

@@ -8,6 +8,6 @@
 size_t gauss_wide_portable(int32_t *out, const uint8_t *bytes, size_t batches,
                            const gauss_ct_wide_table *table)
 {
-    return run_trials(out, bytes, batches, table);
+    return run_trials(out, bytes, batches, table, NULL, NULL);
 }
 #endif

@@ -4,5 +4,5 @@
 size_t gauss_wide_neon(int32_t *out, const uint8_t *bytes, size_t batches,
                        const gauss_ct_wide_table *table)
 {
-    return run_trials(out, bytes, batches, table);
+    return run_trials(out, bytes, batches, table, NULL, NULL);
 }

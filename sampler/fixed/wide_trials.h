@@ -109,8 +109,11 @@ LANES_INLINE unsigned judge(const trials *trial, const f64v power[2], f64v unifo
     return word_signs(high_words(margin));
 }
 
+/* `meanwhile`, unless NULL, is called twice for each vector of trials. Each of the first half of
+ * those calls follows the reading of one more vector's bytes. */
 LANES_INLINE size_t run_trials(int32_t *out, const uint8_t *bytes, size_t batches,
-                               const gauss_ct_wide_table *table)
+                               const gauss_ct_wide_table *table, void (*meanwhile)(void *),
+                               void *context)
 {
     const size_t count = batches * GAUSS_CT_BATCH, vectors = (count + WORDS - 1) / WORDS;
     const int strip_bits = table->strip_bits;
@@ -130,9 +133,15 @@ LANES_INLINE size_t run_trials(int32_t *out, const uint8_t *bytes, size_t batche
         u32v w[4];
         load_rows(w, bytes, i, batches);
         unpack(&work[i], w, strip_bits);
+        if (meanwhile != NULL) {
+            meanwhile(context);
+        }
     }
     for (size_t i = 0; i < vectors; i++) {
         propose(&work[i], &strips, strip_bits);
+        if (meanwhile != NULL) {
+            meanwhile(context);
+        }
     }
     for (size_t i = 0; i < vectors; i++) {
         split_exponent(&work[i], lanes_all(table->exponent_scale));

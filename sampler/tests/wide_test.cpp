@@ -94,9 +94,10 @@ TEST(Wide, TheIntegerKernelGivesTheSameSamplesOnRandomBytes)
     }
 }
 
-TEST(Wide, ReadsWholeBatchesUntilItHasEnoughAndDropsTheSurplus)
+// `skip` bytes are read after each call, so the next starts elsewhere in the stream's buffer.
+void expect_whole_batches(base_stream stream, size_t skip)
 {
-    base_stream stream = seeded_stream(4), copy = stream;
+    base_stream copy = stream;
 
     for (size_t count = 0; count <= 2048; count += count < 512 ? 8 : 512) {
         Samples samples(count), expected;
@@ -108,8 +109,26 @@ TEST(Wide, ReadsWholeBatchesUntilItHasEnoughAndDropsTheSurplus)
             expected.insert(expected.end(), batch, batch + found);
         }
         expected.resize(count);
-        ASSERT_EQ(samples, expected);
-        ASSERT_EQ(next_bytes(stream, 3), next_bytes(copy, 3));
+        ASSERT_EQ(samples, expected) << count << " after " << skip;
+        ASSERT_EQ(next_bytes(stream, skip), next_bytes(copy, skip));
+    }
+}
+
+TEST(Wide, ReadsWholeBatchesUntilItHasEnoughAndDropsTheSurplus)
+{
+    expect_whole_batches(seeded_stream(4), 3);
+}
+
+// A kernel may make an AES stream's bytes itself. One that repeated any would repeat secret noise.
+TEST(Wide, ReadsWholeBatchesOfTheFastestStreamFromAnyPlace)
+{
+    for (size_t skip : {3, 16, 48, 496, 512}) {
+        expect_whole_batches(seeded_stream(5, BASE_STREAM_FASTEST), skip);
+    }
+    for (uint64_t blocks_to_wrap = 0; blocks_to_wrap < 30000; blocks_to_wrap += 5001) {
+        base_stream stream = seeded_stream(6, BASE_STREAM_FASTEST);
+        stream.counter -= blocks_to_wrap;
+        expect_whole_batches(stream, 16);
     }
 }
 
@@ -126,7 +145,7 @@ struct StackProbe {
 std::vector<uint64_t> stack_after_sampling(StackProbe &probe, uint64_t seed, bool wipe)
 {
     probe.wipe = wipe;
-    probe.stream = seeded_stream(seed);
+    probe.stream = seeded_stream(seed, BASE_STREAM_FASTEST);
     std::fill(probe.stack.begin(), probe.stack.end(), 0);
     const auto body = [](void *argument) -> void * {
         auto &self = *static_cast<StackProbe *>(argument);
