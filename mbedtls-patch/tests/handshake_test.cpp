@@ -97,10 +97,35 @@ TEST(Handshake, SessionOutlivesTheTrustList)
 {
     Pair pair;
     ASSERT_TRUE(pair.pin().handshake());
-    mbedtls_x509_crt_free(pair.server.trusted);
     const mbedtls_x509_crt *peer = mbedtls_ssl_get_peer_cert(pair.server.ssl());
+    EXPECT_EQ(peer->raw.p, pair.server.trusted->raw.p) << "the two should share their bytes";
+    mbedtls_x509_crt_free(pair.server.trusted);
     EXPECT_EQ(peer_der(pair.server), cast().client->der());
     EXPECT_EQ(mbedtls_pk_check_pair(&peer->pk, cast().client->key, test_random, nullptr), 0);
+}
+
+TEST(Handshake, TrustListOutlivesItsSessions)
+{
+    Pair pair;
+    ASSERT_TRUE(pair.pin().handshake());
+    pair.reset();
+    EXPECT_EQ(Bytes(pair.server.trusted->raw.p,
+                    pair.server.trusted->raw.p + pair.server.trusted->raw.len),
+              cast().client->der());
+    expect_connects(pair);
+}
+
+TEST(Handshake, SessionOutlivesBytesThatTheTrustListBorrowed)
+{
+    Pair pair;
+    Chain borrowing;
+    Bytes der = cast().client->der();
+    check(mbedtls_x509_crt_parse_der_nocopy(borrowing, der.data(), der.size()));
+    mbedtls_ssl_conf_ca_chain(pair.pin().server.conf, borrowing, nullptr);
+    ASSERT_TRUE(pair.handshake());
+    mbedtls_x509_crt_free(borrowing);
+    std::fill(der.begin(), der.end(), 0);
+    EXPECT_EQ(peer_der(pair.server), cast().client->der());
 }
 
 TEST(Handshake, ClientListsOnlyTheHostThatItContacts)

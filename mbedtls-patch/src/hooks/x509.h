@@ -26,6 +26,9 @@ void aketls_hook_crt_appended(mbedtls_x509_crt *list);
 /* Called for each certificate that is freed. */
 void aketls_hook_crt_free(mbedtls_x509_crt *crt);
 
+/* Ends this certificate's ownership of `raw`. Returns whether it was the last owner. */
+bool aketls_hook_crt_release_der(mbedtls_x509_crt *crt);
+
 /* The first certificate of `list` that is not AKE15, or NULL. `list` may be NULL. */
 mbedtls_x509_crt *aketls_hook_crt_skip_pins(const mbedtls_x509_crt *list);
 

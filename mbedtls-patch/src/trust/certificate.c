@@ -1,10 +1,12 @@
 #include "trust/certificate.h"
 
+#include <stdatomic.h>
 #include <string.h>
 
 #include "hooks/x509.h"
 #include "mbedtls/error.h"
 #include "mbedtls/oid.h"
+#include "mbedtls/platform.h"
 #include "pk/key.h"
 #include "sha2/sha256.h"
 #include "sha2/sha384.h"
@@ -56,19 +58,56 @@ bool aketls_der_has_ake15_key(reader der)
     return der_equal(oid, DER_OID(MBEDTLS_OID_AKE15));
 }
 
-/* The stock parser does the copying. The two hooks below see `original` and skip the slow parts. */
+/* How many certificates own one `raw`. */
+struct aketls_der_owners {
+    atomic_size_t count;
+};
+
+/* Bytes that the original only borrows may go before the copy does. Without an operating system
+ * they are taken to be in flash. */
+static bool can_share_der(const mbedtls_x509_crt *original)
+{
+#if defined(AKETLS_NO_OS)
+    (void)original;
+    return true;
+#else
+    return original->der_owners != NULL;
+#endif
+}
+
+/* The stock parser does the copying. The hooks below see `original` and skip the slow parts. */
 int aketls_crt_copy(mbedtls_x509_crt *copy, const mbedtls_x509_crt *original)
 {
     copy->original = original;
-#if defined(AKETLS_NO_OS)
-    /* Bytes that the original only borrows are taken to be in flash. Sharing them saves 13 KB. */
     int ret = mbedtls_x509_crt_parse_der_with_ext_cb(copy, original->raw.p, original->raw.len,
-                                                     original->own_buffer, NULL, NULL);
-#else
-    int ret = mbedtls_x509_crt_parse_der(copy, original->raw.p, original->raw.len);
-#endif
+                                                     !can_share_der(original), NULL, NULL);
     copy->original = NULL;
     return ret;
+}
+
+static int count_owner(mbedtls_x509_crt *crt)
+{
+    if (crt->own_buffer) {
+        crt->der_owners = mbedtls_calloc(1, sizeof *crt->der_owners);
+        if (crt->der_owners == NULL) {
+            return MBEDTLS_ERR_X509_ALLOC_FAILED;
+        }
+        atomic_init(&crt->der_owners->count, 1);
+    } else if (crt->original != NULL && crt->original->der_owners != NULL) {
+        crt->own_buffer = 1;
+        crt->der_owners = crt->original->der_owners;
+        atomic_fetch_add(&crt->der_owners->count, 1);
+    }
+    return 0;
+}
+
+bool aketls_hook_crt_release_der(mbedtls_x509_crt *crt)
+{
+    if (crt->der_owners != NULL && atomic_fetch_sub(&crt->der_owners->count, 1) != 1) {
+        return false;
+    }
+    mbedtls_free(crt->der_owners);
+    return true;
 }
 
 int aketls_hook_crt_parse_key(mbedtls_x509_crt *crt, unsigned char **p, const unsigned char *end)
@@ -109,5 +148,6 @@ int aketls_hook_crt_parsed(mbedtls_x509_crt *crt, const mbedtls_x509_buf *sig_pa
     } else if (aketls_crt_is_ake15(crt)) {
         take_fingerprint(crt);
     }
-    return aketls_crt_is_unsigned(crt) ? check_unsigned(crt, sig_params) : 0;
+    const int ret = aketls_crt_is_unsigned(crt) ? check_unsigned(crt, sig_params) : 0;
+    return ret == 0 && aketls_crt_is_ake15(crt) ? count_owner(crt) : ret;
 }

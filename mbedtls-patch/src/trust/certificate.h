@@ -28,7 +28,7 @@ const mbedtls_x509_crt *aketls_crt_find(const mbedtls_x509_crt *list, reader fin
 bool aketls_der_has_ake15_key(reader der);
 
 /* Copies one AKE15 certificate into the empty `copy`, without hashing it or decoding its key again.
- * The copy may outlive the original. */
+ * The two share their DER and their key, and either may outlive the other. */
 int aketls_crt_copy(mbedtls_x509_crt *copy, const mbedtls_x509_crt *original);
 
 #endif
