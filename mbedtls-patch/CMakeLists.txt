@@ -58,6 +58,7 @@ add_library(aketls_glue OBJECT
   src/trust/signature.c
   src/trust/signature_cache.c
   src/trust/verify.c
+  src/wire/buffers.c
   src/wire/verdict.c
   src/wire/exchange.c
   src/wire/failure.c

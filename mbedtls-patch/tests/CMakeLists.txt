@@ -8,8 +8,8 @@ target_compile_options(aketls_tls_test_support PRIVATE $<$<CONFIG:Release>:-O1>)
 
 find_package(OpenSSL REQUIRED)
 aketls_gtest(tls_test
-  SOURCES authentication_test.cpp bad_message_test.cpp handshake_test.cpp hybrid_test.cpp
-          identity_test.cpp
+  SOURCES authentication_test.cpp bad_message_test.cpp buffers_test.cpp handshake_test.cpp
+          hybrid_test.cpp identity_test.cpp
           key_schedule_test.cpp large_message_test.cpp negotiation_test.cpp pin_index_test.cpp
           resumption_test.cpp sets_test.cpp trust_test.cpp
   LIBRARIES aketls_tls_test_support OpenSSL::Crypto)

@@ -319,6 +319,15 @@ TEST(FailureSweep, TrustSetUp)
     sweep(set_up_a_trust_list, SIZE_MAX, Survival::allowed);
 }
 
+TEST(FailureSweep, AcquiringBuffers)
+{
+    sweep([](Trial &trial) {
+        Owned<mbedtls_ssl_context, mbedtls_ssl_init, mbedtls_ssl_free> ssl;
+        aketls_buffers spare{};
+        return trial.attempt([&] { return aketls_ssl_acquire_buffers(ssl, &spare) == 0; });
+    });
+}
+
 TEST(FailureSweep, Handshake)
 {
     for (const Scenario scenario : {Scenario::pinned, Scenario::sent, Scenario::hybrid,

@@ -92,6 +92,32 @@ int aketls_ssl_was_resumed(const mbedtls_ssl_context *ssl);
 size_t aketls_ssl_get_session_id(const mbedtls_ssl_context *ssl,
                                  unsigned char id[AKETLS_SESSION_ID_SIZE]);
 
+/* Record buffers */
+
+/* A context owns 33 KB of record buffers, which it needs only while a record is on its way. A
+ * thread that serves many contexts can pass one pair among them, which saves that memory and keeps
+ * the pair in the cache. This holds the pair between turns. It starts as all zeros, and is for one
+ * thread. Application data does not stay in it, but ciphertext and handshake messages do. */
+typedef struct {
+    unsigned char *MBEDTLS_PRIVATE(in), *MBEDTLS_PRIVATE(out);
+} aketls_buffers;
+
+/* Moves the buffers of `ssl` to `spare`, in place of any that it had. Does nothing if they hold
+ * part of a record or unread data, or in DTLS.
+ *
+ * Call it once a handshake, read, write or close_notify has succeeded or has returned
+ * MBEDTLS_ERR_SSL_WANT_READ. Until its buffers are back, `ssl` may be freed, and asked about its
+ * peer, suite, version, session, failure and pending data. Any other call on it is undefined. */
+void aketls_ssl_release_buffers(mbedtls_ssl_context *ssl, aketls_buffers *spare);
+
+/* Gives `ssl` buffers unless it has them: those of `spare`, or else new ones. If that is done
+ * before mbedtls_ssl_setup(), it allocates none. After MBEDTLS_ERR_SSL_ALLOC_FAILED, `ssl` is as it
+ * was. */
+AKETLS_MUST_USE int aketls_ssl_acquire_buffers(mbedtls_ssl_context *ssl, aketls_buffers *spare);
+
+/* Wipes and frees what `spare` holds, and leaves it empty. */
+void aketls_buffers_free(aketls_buffers *spare);
+
 /* Keys */
 
 /* Generates a key into `pk`, which must be initialised and empty, and stays empty on error.
