@@ -26,12 +26,17 @@ def resident(services):
 
 
 @pytest.mark.parametrize(
-    ("trust", "resumption"),
-    [("pinned", ()), ("pinned", NO_RESUMPTION), ("ca", NO_RESUMPTION)],
-    ids=["resumed", "pinned", "ca"],
+    ("trust", "resumption", "is_capped", "least", "most"),
+    [
+        pytest.param("pinned", (), False, 2, 32, id="resumed"),
+        pytest.param("pinned", NO_RESUMPTION, False, 2, 12, id="pinned"),
+        pytest.param("ca", NO_RESUMPTION, False, 2, 32, id="ca"),
+        # Each keeps its record buffers, and the measurement must see them.
+        pytest.param("ca", NO_RESUMPTION, True, 32, 64, id="capped"),
+    ],
 )
 def test_idle_connections_are_small(
-    start_server, start_listening_client, cleanup, fleet, trust, resumption
+    start_server, start_listening_client, cleanup, fleet, trust, resumption, is_capped, least, most
 ):
     """The echo server needs one descriptor for each, and two clients share them, so that 10,000
     fit within a limit of 20,000 open files."""
@@ -43,6 +48,8 @@ def test_idle_connections_are_small(
     flags = ("--threads", "1", *resumption)
     server = start_server(*flags, "--metrics", "127.0.0.1:0", **as_host)
     clients = [start_listening_client(server.address, *flags, **as_alice) for _ in range(2)]
+    for service in [server, *clients] if is_capped else []:
+        resource.prlimit(service.process.pid, resource.RLIMIT_DATA, (1 << 40, 1 << 40))
     # Long enough to touch all of every buffer.
     message = bytes(40_000)
     for client in clients:
@@ -57,8 +64,7 @@ def test_idle_connections_are_small(
     grown = [now - then for now, then in zip(resident([server, *clients]), before, strict=True)]
     each = {"server": grown[0] // count, "client": sum(grown[1:]) // count}
     print(f"bytes for each of {count} idle connections: {each}")
-    assert min(each.values()) > 16 * KIB, "the measurement misses the record buffers"
-    assert max(each.values()) <= 64 * KIB
+    assert all(least * KIB < size <= most * KIB for size in each.values())
     for application in held:
         assert_echoes(application)
 

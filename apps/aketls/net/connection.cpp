@@ -251,7 +251,10 @@ bool Connection::start_session(bool has_input)
         throw std::bad_alloc();
     }
     judge_ = site_.config;
-    link_.session = std::make_shared<Session>(judge_, profile_.server_name);
+    // Under a cap, sessions that each held part of a record could leave no memory to read the rest.
+    link_.session = std::make_shared<Session>(judge_, profile_.server_name,
+                                              is_memory_capped() ? Session::Buffers::own
+                                                                 : Session::Buffers::shared);
     if (profile_.key_log) {
         link_.session->export_keys(KeyLog::record, profile_.key_log.get());
     }

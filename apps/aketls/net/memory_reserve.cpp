@@ -52,18 +52,30 @@ bool holds(size_t wanted)
     return held >= wanted;
 }
 
+bool is_limited(int resource)
+{
+    rlimit cap{};
+    return getrlimit(resource, &cap) == 0 && cap.rlim_cur != RLIM_INFINITY;
+}
+
 // Under a cap on address space glibc may be unable to give a thread a heap of its own. That thread
 // then maps each allocation, and cannot use a block that the reserve returns to the main heap.
 void share_one_heap_if_capped()
 {
 #ifdef __GLIBC__
-    if (rlimit cap{}; getrlimit(RLIMIT_AS, &cap) == 0 && cap.rlim_cur != RLIM_INFINITY) {
+    if (is_limited(RLIMIT_AS)) {
         mallopt(M_ARENA_MAX, 1);
     }
 #endif
 }
 
 } // namespace
+
+bool is_memory_capped()
+{
+    static const bool is_capped = is_limited(RLIMIT_AS) || is_limited(RLIMIT_DATA);
+    return is_capped;
+}
 
 void hold_memory_reserve(size_t threads)
 {

@@ -7,6 +7,9 @@
 namespace app
 {
 
+// Whether the process has a limit that makes allocations fail. The first answer stands.
+bool is_memory_capped();
+
 // Without this call, both questions below are answered with yes.
 void hold_memory_reserve(size_t threads);
 

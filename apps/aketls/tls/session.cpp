@@ -20,6 +20,12 @@ using SavedSession =
 // A client's configuration is for one server, so its cache needs one key.
 constexpr const char *latest_session = "";
 
+struct SpareBuffers {
+    ~SpareBuffers() { aketls_buffers_free(&pair); }
+    aketls_buffers pair{};
+};
+thread_local SpareBuffers spare;
+
 Peer peer_in(const mbedtls_x509_crt &certificate)
 {
     return {name_of(certificate), fingerprint_of(certificate),
@@ -50,9 +56,12 @@ const char *remedy_for(aketls_cause cause)
 
 } // namespace
 
-Session::Session(std::shared_ptr<const Config> config, const std::string &server_name)
-    : config_(std::move(config)), core_(config_->core()), server_name_(server_name)
+Session::Session(std::shared_ptr<const Config> config, const std::string &server_name,
+                 Buffers buffers)
+    : config_(std::move(config)), core_(config_->core()), server_name_(server_name),
+      buffers_(buffers)
 {
+    acquire_buffers();
     if (mbedtls_ssl_setup(ssl_.get(), core_->ssl.get()) != 0) {
         throw std::bad_alloc();
     }
@@ -76,6 +85,7 @@ void Session::export_keys(mbedtls_ssl_export_keys_t *record, void *context)
 
 void Session::handshake()
 {
+    acquire_buffers();
     const int result = mbedtls_ssl_handshake(ssl_.get());
     if (result == 0) {
         settle();
@@ -84,6 +94,7 @@ void Session::handshake()
     } else if (result != MBEDTLS_ERR_SSL_WANT_READ) {
         fail("handshake failed: " + describe_failure(result));
     }
+    release_buffers();
 }
 
 void Session::settle()
@@ -110,36 +121,55 @@ void Session::settle()
 
 size_t Session::read(uint8_t *buffer, size_t size)
 {
-    while (!peer_closed_) {
-        const int result = mbedtls_ssl_read(ssl_.get(), buffer, size);
-        if (result > 0) {
-            return static_cast<size_t>(result);
-        }
-        if (result == MBEDTLS_ERR_SSL_WANT_READ) {
-            break;
-        }
-        peer_closed_ = result == MBEDTLS_ERR_SSL_PEER_CLOSE_NOTIFY;
-        // Zero is an empty record here: the wire never reports an end.
-        if (result != 0 && !peer_closed_) {
-            fail("cannot read from the peer: " + describe_code(result));
-        }
+    if (peer_closed_ || (wire.unread_size_ == 0 && mbedtls_ssl_check_pending(ssl_.get()) == 0)) {
+        return 0;
     }
-    return 0;
+    acquire_buffers();
+    int result = 0;
+    // Zero is an empty record here: the wire never reports an end.
+    while (result == 0) {
+        result = mbedtls_ssl_read(ssl_.get(), buffer, size);
+    }
+    peer_closed_ = result == MBEDTLS_ERR_SSL_PEER_CLOSE_NOTIFY;
+    if (result < 0 && result != MBEDTLS_ERR_SSL_WANT_READ && !peer_closed_) {
+        fail("cannot read from the peer: " + describe_code(result));
+    }
+    release_buffers();
+    return static_cast<size_t>(std::max(result, 0));
 }
 
 void Session::write(const uint8_t *data, size_t size)
 {
+    acquire_buffers();
     while (size > 0) {
         const int result = mbedtls_ssl_write(ssl_.get(), data, size);
         check(std::min(result, 0), "cannot write to the peer");
         data += result;
         size -= static_cast<size_t>(result);
     }
+    release_buffers();
 }
 
 void Session::close()
 {
+    acquire_buffers();
     check(mbedtls_ssl_close_notify(ssl_.get()), "cannot close the connection");
+    release_buffers();
+}
+
+void Session::acquire_buffers()
+{
+    if (aketls_ssl_acquire_buffers(ssl_.get(), &spare.pair) != 0) {
+        throw std::bad_alloc();
+    }
+}
+
+// A failure skips this, so whatever it left in them is wiped with the session.
+void Session::release_buffers()
+{
+    if (buffers_ == Buffers::shared) {
+        aketls_ssl_release_buffers(ssl_.get(), &spare.pair);
+    }
 }
 
 const char *Session::failure_cause() const

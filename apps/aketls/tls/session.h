@@ -21,8 +21,12 @@ struct Peer {
 class Session
 {
 public:
+    // Whether a session passes its record buffers to its thread's others between records. It then
+    // needs memory to hold part of one.
+    enum class Buffers { shared, own };
+
     // A client passes the name that the server's certificate must hold, and a server an empty one.
-    Session(std::shared_ptr<const Config> config, const std::string &server_name);
+    Session(std::shared_ptr<const Config> config, const std::string &server_name, Buffers buffers);
     Session(const Session &) = delete;
     Session &operator=(const Session &) = delete;
 
@@ -70,6 +74,8 @@ public:
 private:
     static int verify(void *session, mbedtls_x509_crt *certificate, int depth,
                       uint32_t *flags) noexcept;
+    void acquire_buffers();
+    void release_buffers();
     void settle();
     [[noreturn]] void fail(const std::string &message);
     std::string describe_failure(int code) const;
@@ -78,6 +84,7 @@ private:
     std::shared_ptr<const Config> config_;
     std::shared_ptr<const Config::Core> core_;
     std::string server_name_;
+    Buffers buffers_;
     Handle<mbedtls_ssl_context, mbedtls_ssl_init, mbedtls_ssl_free> ssl_;
     Peer peer_; // until established, only what was claimed
     const mbedtls_x509_crt *peer_chain_ = nullptr;

@@ -108,7 +108,7 @@ Endpoint::Endpoint(Arguments arguments)
     config_ = make_config(std::move(identities),
                           std::make_shared<Trust>(load_trust(options_.credentials.trust())));
     // A name that no session would take is better refused now.
-    const Session trial(config_, profile_.server_name);
+    const Session trial(config_, profile_.server_name, Session::Buffers::own);
 }
 
 void Endpoint::make_profile()
