@@ -19,6 +19,7 @@ bool logs_json = false;
 
 // A line holds at most one message and one name, and so stays under 4,096 bytes.
 constexpr size_t max_message_bytes = 2560, max_name_bytes = 1024;
+constexpr size_t usual_line_bytes = 384;
 constexpr std::string_view cut_mark = "...";
 
 // Appends `text` as escape() describes it, with `prefix` for \x. Stops after about `limit` bytes.
@@ -126,6 +127,7 @@ LogRecord::LogRecord(std::string_view event)
     : line_(logs_json ? fmt::format(R"({{"time":"{}","event":"{}")", utc_now(), event)
                       : std::string(event))
 {
+    line_.reserve(usual_line_bytes);
 }
 
 LogRecord &LogRecord::word(const char *key, std::string_view value)

@@ -147,6 +147,10 @@ bool Relay::to_peer(bool may_read)
         plain_input_ = Flow::ended;
     }
     if (!is_link_broken_ && got.ended) {
+        // With both inputs ended, the socket is closed or hung up as soon as all is flushed.
+        if (link_input_ == Flow::ended) {
+            link_.socket->expect_end();
+        }
         link_.close();
     } else if (!is_link_broken_ && got.count > 0) {
         traffic_.sent += got.count;

@@ -9,8 +9,6 @@ namespace app
 namespace
 {
 
-constexpr size_t short_flight_bytes = 256;
-
 thread_local Bytes shared_incoming, shared_outgoing;
 
 } // namespace

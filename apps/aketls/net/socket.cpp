@@ -49,6 +49,10 @@ void SocketOptions::apply(int fd, int family) const
     if (resets_on_close) {
         set_reset_on_close(fd, true);
     }
+    if (speaks_first) {
+        // Linux turns quick acknowledgements on again once it is connected.
+        set_option(fd, IPPROTO_TCP, TCP_QUICKACK, 0);
+    }
 }
 
 Transfer Socket::read(uint8_t *buffer, size_t size)
@@ -75,7 +79,7 @@ Transfer Socket::write(const uint8_t *data, size_t size)
     if (!may_write()) {
         return {};
     }
-    const ssize_t count = send(fd(), data, size, MSG_NOSIGNAL);
+    const ssize_t count = send(fd(), data, size, MSG_NOSIGNAL | (is_ending_ ? MSG_MORE : 0));
     if (count < 0 && errno != EAGAIN && errno != EINTR) {
         note_error(errno);
         return {0, false, breakage()};

@@ -17,6 +17,9 @@ void set_reset_on_close(int fd, bool reset);
 struct SocketOptions {
     int keepalive_seconds = 0; // zero for none
     bool resets_on_close = false;
+    // For a dialled socket that writes first, and at once. The last step of TCP's handshake then
+    // travels with that write, and the other end wakes only once.
+    bool speaks_first = false;
 
     void apply(int fd, int family) const;
 };
@@ -37,6 +40,9 @@ public:
     bool broke_after_input() const override;
     size_t undelivered() const override;
 
+    // Lets what is written from now on wait for the end of the output, and share a packet with it.
+    void expect_end() { is_ending_ = true; }
+
     int fd() const { return watch_.fd(); }
     bool may_read() const { return !watch_.is_awaiting(Watch::input); }
     bool may_write() const { return !watch_.is_awaiting(Watch::output); }
@@ -48,6 +54,7 @@ private:
     Watch watch_;
     // The system reports an error once, and then lets the input seem to end cleanly.
     int error_ = 0;
+    bool is_ending_ = false;
 };
 
 // Makes a Socket, or closes `fd` and throws.

@@ -53,6 +53,10 @@ int Wire::send(void *wire, const unsigned char *data, size_t size) noexcept
 {
     Wire &self = *static_cast<Wire *>(wire);
     try {
+        // A flight ends in short records, which should not move all that came before them.
+        if (self.outgoing.capacity() < self.outgoing.size() + size) {
+            self.outgoing.reserve(2 * self.outgoing.size() + size + short_flight_bytes);
+        }
         self.outgoing.insert(self.outgoing.end(), data, data + size);
     } catch (const std::exception &) {
         return MBEDTLS_ERR_SSL_ALLOC_FAILED;

@@ -5,6 +5,9 @@
 namespace app
 {
 
+// As much as ChangeCipherSpec, Finished and an alert can take.
+constexpr size_t short_flight_bytes = 256;
+
 // Removes bytes that have been sent. It allocates nothing, and frees a buffer that it empties.
 void drop_front(Bytes &bytes, size_t count);
 
