@@ -187,14 +187,11 @@ TEST(LargeMessage, NoBufferOutlivesTheHandshake)
     Allocations watch;
     ASSERT_TRUE(pair.handshake());
     EXPECT_GT(watch.count_at_least(max_record), 4U);
-    // All that remains is each session's copy of its peer's certificate.
-    std::vector<size_t> kept;
+    // Not even for the peers' certificates, which the sessions share with the trust lists.
+    ASSERT_FALSE(watch.live.empty());
     for (auto [block, size] : watch.live) {
-        if (size >= 4096) {
-            kept.push_back(size);
-        }
+        EXPECT_LT(size, 4096U);
     }
-    EXPECT_EQ(kept, std::vector<size_t>(2, server->der().size()));
 }
 
 TEST(LargeMessage, MessagesThatFitARecordGetNoBuffer)
@@ -204,8 +201,8 @@ TEST(LargeMessage, MessagesThatFitARecordGetNoBuffer)
     pair.server.ssl();
     Allocations watch;
     ASSERT_TRUE(pair.handshake());
-    // The two copies of certificates, and the reply while it waits for its turn.
-    EXPECT_EQ(watch.count_at_least(12800), 3U);
+    // Only the reply, while it waits for its turn.
+    EXPECT_EQ(watch.count_at_least(12800), 1U);
 }
 
 TEST(Fragments, KeepToANegotiatedLength)
