@@ -2,6 +2,7 @@
 #include <array>
 
 #include "expect.h"
+#include "mbedtls/ssl_ticket.h"
 
 namespace tls_test
 {
@@ -29,7 +30,7 @@ protected:
         aketls_ssl_release_buffers(end.ssl(), &spare);
         if (!has_buffers(end)) {
             for (unsigned char *buffer : {spare.MBEDTLS_PRIVATE(in), spare.MBEDTLS_PRIVATE(out)}) {
-                left_behind.insert(left_behind.end(), buffer, buffer + 200);
+                left_behind.insert(left_behind.end(), buffer, buffer + 2000);
                 std::fill_n(buffer, max_record, 0xa5);
             }
         }
@@ -161,21 +162,56 @@ TEST_P(SharedBuffers, StayWithAMessageBetweenSteps)
     EXPECT_EQ(receive(pair.server, secret.size()), secret);
 }
 
-TEST_P(SharedBuffers, AreTheOnesThatSetUpUses)
+// A hello is the first thing that a context writes, and must take nothing from what it overwrites.
+TEST_P(SharedBuffers, AreTheOnesThatSetUpUsesAndLeaveNoTraceOnTheWire)
+{
+    Pair first, second;
+    shake_hands(prepare(first));
+    prepare(second);
+    for (Endpoint *end : {&second.client, &second.server}) {
+        in_turn(first.client, [](auto *) { return 0; });
+        const unsigned char *const used = spare.MBEDTLS_PRIVATE(out);
+        end->before_set_up = [&](auto *ssl) { check(aketls_ssl_acquire_buffers(ssl, &spare)); };
+        end->tamper_record = [](Bytes &record) { EXPECT_FALSE(contains(record, Bytes(6, 0xa5))); };
+        EXPECT_EQ(end->ssl()->MBEDTLS_PRIVATE(out_buf), used);
+    }
+    shake_hands(second);
+}
+
+TEST_P(SharedBuffers, CarryHybridsChainsAndACloseNotify)
 {
     Pair pair;
-    shake_hands(prepare(pair));
-    const unsigned char *const in = spare.MBEDTLS_PRIVATE(in);
-    Owned<mbedtls_ssl_context, mbedtls_ssl_init, mbedtls_ssl_free> ssl;
-    check(aketls_ssl_acquire_buffers(ssl, &spare));
-    check(mbedtls_ssl_setup(ssl, pair.server.conf));
-    EXPECT_EQ(ssl->MBEDTLS_PRIVATE(in_buf), in);
-    EXPECT_EQ(spare.MBEDTLS_PRIVATE(in), nullptr);
+    if (GetParam()) {
+        pair.pin(make_hybrid("server.test"), make_hybrid("client.test")).tls13();
+    } else {
+        pair.certify(signed_of("ake4096", "server.test"), signed_of("ake4096", "client.test"));
+    }
+    shake_hands(pair);
+    unsigned char byte = 0;
+    EXPECT_EQ(in_turn(pair.client, mbedtls_ssl_close_notify), 0);
+    EXPECT_EQ(in_turn(pair.server, [&](auto *ssl) { return mbedtls_ssl_read(ssl, &byte, 1); }),
+              MBEDTLS_ERR_SSL_PEER_CLOSE_NOTIFY);
+    send(pair.server, secret);
+    EXPECT_EQ(receive(pair.client, secret.size()), secret);
 }
 
 INSTANTIATE_TEST_SUITE_P(Forms, SharedBuffers, testing::Bool());
 
-TEST(DatagramBuffers, AreNeverReleased)
+// Mbed TLS decrypts a ticket, and so a master secret, in its input buffer.
+TEST(OwnBuffers, StayWithAServerThatUsesTickets)
+{
+    Pair pair;
+    mbedtls_ssl_conf_session_tickets_cb(pair.server.conf, mbedtls_ssl_ticket_write,
+                                        mbedtls_ssl_ticket_parse, nullptr);
+    aketls_buffers spare{};
+    aketls_ssl_release_buffers(pair.server.ssl(), &spare);
+    EXPECT_TRUE(has_buffers(pair.server));
+    aketls_ssl_release_buffers(pair.client.ssl(), &spare);
+    EXPECT_FALSE(has_buffers(pair.client));
+    aketls_buffers_free(&spare);
+}
+
+TEST(OwnBuffers, StayWithDtls)
 {
     Pair pair(MBEDTLS_SSL_TRANSPORT_DATAGRAM);
     aketls_buffers spare{};

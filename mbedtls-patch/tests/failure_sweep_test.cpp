@@ -322,9 +322,17 @@ TEST(FailureSweep, TrustSetUp)
 TEST(FailureSweep, AcquiringBuffers)
 {
     sweep([](Trial &trial) {
+        Pair pair;
         Owned<mbedtls_ssl_context, mbedtls_ssl_init, mbedtls_ssl_free> ssl;
         aketls_buffers spare{};
-        return trial.attempt([&] { return aketls_ssl_acquire_buffers(ssl, &spare) == 0; });
+        trial.secrets.emplace_back(32, 's');
+        return trial.attempt([&] {
+            check(aketls_ssl_acquire_buffers(ssl, &spare));
+            // As if another connection had left them.
+            std::fill_n(ssl->MBEDTLS_PRIVATE(in_buf), 100, 's');
+            std::fill_n(ssl->MBEDTLS_PRIVATE(out_buf), 100, 's');
+            return mbedtls_ssl_setup(ssl, pair.server.conf) == 0;
+        });
     });
 }
 

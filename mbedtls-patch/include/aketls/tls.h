@@ -102,12 +102,13 @@ typedef struct {
     unsigned char *MBEDTLS_PRIVATE(in), *MBEDTLS_PRIVATE(out);
 } aketls_buffers;
 
-/* Moves the buffers of `ssl` to `spare`, in place of any that it had. Does nothing if they hold
- * part of a record or unread data, or in DTLS.
+/* Moves the buffers of `ssl` to `spare`, and wipes and frees any that `spare` had. Does nothing if
+ * they hold part of a record or unread data, in DTLS, or on a server that uses session tickets.
  *
- * Call it once a handshake, read, write or close_notify has succeeded or has returned
- * MBEDTLS_ERR_SSL_WANT_READ. Until its buffers are back, `ssl` may be freed, and asked about its
- * peer, suite, version, session, failure and pending data. Any other call on it is undefined. */
+ * Call it once a handshake, read, write or close_notify has succeeded, must wait for the transport,
+ * or has met the peer's close_notify. Until its buffers are back, `ssl` may be freed, and asked
+ * about its peer, suite, version, session, failure and pending data. Any other call on it is
+ * undefined. */
 void aketls_ssl_release_buffers(mbedtls_ssl_context *ssl, aketls_buffers *spare);
 
 /* Gives `ssl` buffers unless it has them: those of `spare`, or else new ones. If that is done

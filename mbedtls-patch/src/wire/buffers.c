@@ -4,19 +4,30 @@
 
 #include "mbedtls/platform.h"
 
+static bool may_share(const mbedtls_ssl_config *conf)
+{
+#if defined(MBEDTLS_SSL_SESSION_TICKETS) && defined(MBEDTLS_SSL_SRV_C)
+    /* Tickets are opened and sealed in place, which can leave a master secret behind. */
+    if (conf->f_ticket_parse != NULL || conf->f_ticket_write != NULL) {
+        return false;
+    }
+#endif
+    return conf->transport == MBEDTLS_SSL_TRANSPORT_STREAM;
+}
+
 static bool is_between_records(const mbedtls_ssl_context *ssl)
 {
     /* A handshake may point into its last message until it asks for the next. */
     const bool is_message_spent = ssl->in_msglen == 0 || ssl->state == MBEDTLS_SSL_HANDSHAKE_OVER;
 
-    return ssl->conf->transport == MBEDTLS_SSL_TRANSPORT_STREAM && ssl->in_left == 0 &&
-           ssl->out_left == 0 && mbedtls_ssl_get_in_hsfraglen(ssl) == 0 && is_message_spent &&
-           !mbedtls_ssl_check_pending(ssl);
+    return ssl->in_left == 0 && ssl->out_left == 0 && mbedtls_ssl_get_in_hsfraglen(ssl) == 0 &&
+           is_message_spent && !mbedtls_ssl_check_pending(ssl);
 }
 
 void aketls_ssl_release_buffers(mbedtls_ssl_context *ssl, aketls_buffers *spare)
 {
-    if (ssl->in_buf == NULL || ssl->conf == NULL || !is_between_records(ssl)) {
+    if (ssl->in_buf == NULL || ssl->conf == NULL || !may_share(ssl->conf) ||
+        !is_between_records(ssl)) {
         return;
     }
     aketls_buffers_free(spare);

@@ -110,6 +110,9 @@ mbedtls_ssl_context *Endpoint::ssl()
 {
     if (!is_set_up_) {
         is_set_up_ = true;
+        if (before_set_up) {
+            before_set_up(ssl_);
+        }
         check(mbedtls_ssl_setup(ssl_, conf_in_use));
         mbedtls_ssl_set_bio(ssl_, this, send, receive, nullptr);
         // DTLS insists on a timer. This one never expires.

@@ -30,6 +30,7 @@ public:
     const mbedtls_ssl_config *conf_in_use = conf; // may be set to another endpoint's
     Chain trusted;
     std::optional<std::string> hostname;
+    std::function<void(mbedtls_ssl_context *)> before_set_up;
 
     // By handshake type: edits the body of a cleartext message on its way out.
     std::map<int, std::function<void(Bytes &)>> tamper;
