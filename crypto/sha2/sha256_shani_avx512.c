@@ -146,10 +146,17 @@ hash_in_batches(uint32_t states[][8], const uint8_t *const blocks[], size_t stre
 /* Fewer blocks do not repay the first batch, which overlaps nothing. */
 #define FEWEST_BLOCKS (2 * LANES)
 
+/* These two keep their large frames from the paths of short messages. */
 __attribute__((noinline)) static void hash_one(uint32_t state[8], const uint8_t *blocks,
                                                size_t count)
 {
     hash_in_batches((uint32_t(*)[8])state, &blocks, 1, count);
+}
+
+__attribute__((noinline)) static void hash_two(uint32_t states[][8], const uint8_t *const blocks[],
+                                               size_t count)
+{
+    hash_in_batches(states, blocks, 2, count);
 }
 
 void base_sha256_blocks_shani_avx512(uint32_t state[8], const uint8_t *blocks, size_t count)
@@ -164,7 +171,7 @@ void base_sha256_streams_shani_avx512(uint32_t states[][8], const uint8_t *const
         /* Eight full lanes take less time than four pairs. */
         base_sha256_streams_avx512(states, blocks, streams, count);
     } else if (streams == 2 && 2 * count >= FEWEST_BLOCKS) {
-        hash_in_batches(states, blocks, 2, count);
+        hash_two(states, blocks, count);
     } else {
         base_sha256_streams_shani(states, blocks, streams, count);
     }

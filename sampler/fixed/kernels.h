@@ -43,8 +43,8 @@ typedef size_t gauss_wide_fn(int32_t *out, const uint8_t *bytes, size_t batches,
                              const gauss_ct_wide_table *table);
 gauss_wide_fn gauss_wide_portable, gauss_wide_avx2, gauss_wide_avx512, gauss_wide_neon;
 
-/* Runs GAUSS_WIDE_MAX_BATCHES batches as above, and replaces `bytes` with as many from `stream`,
- * for which base_stream_expose_aes must have returned true since it was last read. */
+/* Runs GAUSS_WIDE_MAX_BATCHES batches as above, and replaces `bytes` with as many from `stream`.
+ * That must be an AES stream with nothing buffered, as base_stream_expose_aes leaves it. */
 typedef size_t gauss_wide_refill_fn(int32_t *out, uint8_t *bytes, const gauss_ct_wide_table *table,
                                     base_stream *stream);
 gauss_wide_refill_fn gauss_wide_refill_vaes512;

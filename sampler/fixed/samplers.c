@@ -88,6 +88,7 @@ void gauss_ct_wide(int32_t *out, size_t count, const gauss_ct_wide_table *table,
     assert(count % GAUSS_CT_BATCH == 0);
     /* While a second buffer is needed whatever the first gives, it may be made early. */
     if (refilling != NULL && count >= two_buffers && base_stream_expose_aes(stream)) {
+        _Static_assert(sizeof bytes % BASE_STREAM_CHUNK_BYTES == 0, "this read buffers nothing");
         base_stream_read(bytes, sizeof bytes, stream);
         while (count - done >= two_buffers) {
             done += refilling(out + done, bytes, table, stream);

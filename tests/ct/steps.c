@@ -117,9 +117,9 @@ static void ring_kernels(void)
             "domain");
     const ake_ring *const ring = &domain->ring;
     base_stream_init(&stream, BASE_STREAM_FASTEST, key, NULL);
-    gauss_ct_wide(samples, 256, set->wide, &stream);
     gauss_ct_narrow(samples + 256, 64, &stream);
     gauss_ct_challenge(samples + 320, 64, &stream);
+    gauss_ct_wide(samples, 256, set->wide, &stream);
 
     ring_ntt(u, samples, ring);
     ring_mul(v, u, domain->a, ring);
