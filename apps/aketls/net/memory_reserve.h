@@ -7,7 +7,7 @@
 namespace app
 {
 
-// Whether the process has a limit that makes allocations fail. The first answer stands.
+// Whether the process has a limit on its address space or data. The first answer stands.
 bool is_memory_capped();
 
 // Without this call, both questions below are answered with yes.

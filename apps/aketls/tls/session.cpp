@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <array>
+#include <new>
 
 namespace app
 {
@@ -110,8 +111,8 @@ void Session::settle()
     record_bytes_ =
         static_cast<size_t>(std::min(payload, MBEDTLS_SSL_OUT_CONTENT_LEN - is_tls13()));
 
-    // The parsed key is a quarter of an idle connection's memory. The certificate is this session's
-    // own copy, and AKE15 never renegotiates.
+    // Unless it is a pin's, the parsed key is half of an idle connection's memory. The structure is
+    // this session's own, and AKE15 never renegotiates.
     peer_chain_ = mbedtls_ssl_get_peer_cert(ssl_.get());
     peer_ = peer_in(*peer_chain_);
     mbedtls_pk_free(&const_cast<mbedtls_x509_crt *>(peer_chain_)->pk);
@@ -159,8 +160,14 @@ void Session::close()
 
 void Session::acquire_buffers()
 {
-    if (aketls_ssl_acquire_buffers(ssl_.get(), &spare.pair) != 0) {
-        throw std::bad_alloc();
+    while (buffers_ == Buffers::shared &&
+           aketls_ssl_acquire_buffers(ssl_.get(), &spare.pair) != 0) {
+        // As `new` does, so that the memory reserve serves this too.
+        const std::new_handler make_room = std::get_new_handler();
+        if (make_room == nullptr) {
+            throw std::bad_alloc();
+        }
+        make_room();
     }
 }
 
