@@ -158,8 +158,7 @@ std::unique_ptr<Socket> Connection::dial()
     try {
         if (!dialer_) {
             dialer_ = std::make_unique<Dialer>(
-                site_.loop, *site_.resolver,
-                SocketOptions{profile_.keepalive_seconds, is_backend, !is_backend},
+                site_.loop, *site_.resolver, SocketOptions{profile_.keepalive_seconds, is_backend},
                 profile_.timeouts.connect, waker());
         }
         std::unique_ptr<Socket> socket = dialer_->poll();

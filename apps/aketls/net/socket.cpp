@@ -49,10 +49,6 @@ void SocketOptions::apply(int fd, int family) const
     if (resets_on_close) {
         set_reset_on_close(fd, true);
     }
-    if (speaks_first) {
-        // Linux turns quick acknowledgements on again once it is connected.
-        set_option(fd, IPPROTO_TCP, TCP_QUICKACK, 0);
-    }
 }
 
 Transfer Socket::read(uint8_t *buffer, size_t size)
@@ -99,6 +95,10 @@ void Socket::end_output()
 
 void Socket::finish()
 {
+    // Closing with unread input would reset, and drop what is waiting for the end.
+    if (is_ending_) {
+        end_output();
+    }
     set_reset_on_close(fd(), false);
 }
 

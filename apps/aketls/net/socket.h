@@ -17,9 +17,6 @@ void set_reset_on_close(int fd, bool reset);
 struct SocketOptions {
     int keepalive_seconds = 0; // zero for none
     bool resets_on_close = false;
-    // For a dialled socket that writes first, and at once. The last step of TCP's handshake then
-    // travels with that write, and the other end wakes only once.
-    bool speaks_first = false;
 
     void apply(int fd, int family) const;
 };
