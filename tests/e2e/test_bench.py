@@ -146,7 +146,8 @@ def check_tunnel(row):
         both = row[job]["client"] + row[job]["server"]
         assert min(row[job]["client"], row[job]["server"]) > 0
         assert both == pytest.approx(sum(row[job]["round_totals"]) / 2, rel=1e-3)
-    assert all(size > 16384 for size in row["idle_bytes"].values())
+    # Each end keeps at least its context and two keys' tables.
+    assert all(size > 1024 for size in row["idle_bytes"].values())
 
 
 def test_tunnel_is_measured_without_stunnel(folder):

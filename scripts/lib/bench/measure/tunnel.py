@@ -14,6 +14,7 @@ from ..worker import identities
 from .tunnel_delays import KEYS, during_flood, during_reloads
 
 AT_ONCE = 20
+IDLE_COUNT = 300  # fewer could fit in the memory that the first handshakes freed
 IDLE_AFTER_BYTES = 40_000  # each way, which touches all of every record buffer
 NO_STUNNEL = "stunnel is absent; --install-peers gets it"
 STUNNEL_SIGNS = {
@@ -44,7 +45,7 @@ def check_stunnel(run: Run, program: str, version: str, cpu: str) -> str:
         return f"{found[1]} on {found[2]}"
 
 
-def idle_bytes(tunnel: Tunnel, count: int) -> dict[str, int]:
+def idle_bytes(tunnel: Tunnel) -> dict[str, int]:
     """Growth after the first connections, which pay for what is set up once."""
     with contextlib.ExitStack() as held:
 
@@ -54,8 +55,8 @@ def idle_bytes(tunnel: Tunnel, count: int) -> dict[str, int]:
                 carry(far, near, IDLE_AFTER_BYTES)
             return {side: tunnel.ends[side].resident_bytes() for side in SIDES}
 
-        sizes = [hold() for _ in range(1 + count // AT_ONCE)]
-        return {side: (sizes[-1][side] - sizes[0][side]) // count for side in SIDES}
+        sizes = [hold() for _ in range(1 + IDLE_COUNT // AT_ONCE)]
+        return {side: (sizes[-1][side] - sizes[0][side]) // IDLE_COUNT for side in SIDES}
 
 
 def connect(tunnel: Tunnel, count: int) -> None:
@@ -80,7 +81,6 @@ def measure(run: Run) -> list[Row]:
     resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
     stunnel = find_stunnel()
     count, megabytes = run.count or run.pick(100, 20), run.pick(200, 20)
-    idle_count = run.pick(300, 40)
 
     rows: list[Row] = []
     tunnels: dict[str, Tunnel] = {}
@@ -106,9 +106,7 @@ def measure(run: Run) -> list[Row]:
                     rows.append({"name": name, "stack": "stunnel", "skipped": NO_STUNNEL})
 
         # First, while the allocators hold no freed memory.
-        idle = {
-            name: idle_bytes(tunnels[name], idle_count) for name in progress("idle", [*tunnels])
-        }
+        idle = {name: idle_bytes(tunnels[name]) for name in progress("idle", [*tunnels])}
         jobs = {
             "connection_cpu_us": (partial(connect, count=count), count),
             "megabyte_cpu_us": (partial(Tunnel.download, size=megabytes * 1_000_000), megabytes),
@@ -124,7 +122,7 @@ def measure(run: Run) -> list[Row]:
                 if row["stack"] == "aketls":
                     check_aketls(tunnels[name], row["tls"])
                 row |= {job: summary(timings[name, job]) for job in jobs}
-                row |= {"idle_bytes": idle[name], "idle_count": idle_count}
+                row |= {"idle_bytes": idle[name], "idle_count": IDLE_COUNT}
                 row |= {"count": count, "megabytes": megabytes}
 
     hybrid = next(row for row in rows if row["name"] == f"aketls-{KEYS}")
