@@ -109,8 +109,7 @@ LANES_INLINE unsigned judge(const trials *trial, const f64v power[2], f64v unifo
     return word_signs(high_words(margin));
 }
 
-/* `meanwhile`, unless NULL, is called twice for each vector of trials. Each of the first half of
- * those calls follows the reading of one more vector's bytes. */
+/* `meanwhile`, unless NULL, is called for each vector of trials, once its bytes are read. */
 LANES_INLINE size_t run_trials(int32_t *out, const uint8_t *bytes, size_t batches,
                                const gauss_ct_wide_table *table, void (*meanwhile)(void *),
                                void *context)
@@ -128,20 +127,18 @@ LANES_INLINE size_t run_trials(int32_t *out, const uint8_t *bytes, size_t batche
         polynomial[i] = lanes_all(table->polynomial[i]);
     }
     /* A trial is one long chain of dependent operations. Short loops let the processor overlap
-     * several vectors. */
+     * several vectors, unless there is other work to overlap. */
     for (size_t i = 0; i < vectors; i++) {
         u32v w[4];
         load_rows(w, bytes, i, batches);
         unpack(&work[i], w, strip_bits);
         if (meanwhile != NULL) {
+            propose(&work[i], &strips, strip_bits);
             meanwhile(context);
         }
     }
-    for (size_t i = 0; i < vectors; i++) {
+    for (size_t i = 0; meanwhile == NULL && i < vectors; i++) {
         propose(&work[i], &strips, strip_bits);
-        if (meanwhile != NULL) {
-            meanwhile(context);
-        }
     }
     for (size_t i = 0; i < vectors; i++) {
         split_exponent(&work[i], lanes_all(table->exponent_scale));
