@@ -18,6 +18,7 @@ static const struct {
     {"ifma", BASE_CPU_IFMA, BASE_CPU_AVX512},
     {"neon", BASE_CPU_NEON, 0},
     {"sha512", BASE_CPU_SHA512, BASE_CPU_SHA},
+    {"fast-sha", BASE_CPU_FAST_SHA, BASE_CPU_SHA},
 };
 #define KNOWN_COUNT (sizeof known / sizeof known[0])
 
@@ -35,8 +36,10 @@ enum { SAVES_YMM = 0x06, SAVES_ZMM = 0xe6 };
 static unsigned supported_features(void)
 {
     unsigned eax, ebx, edx, leaf1_ecx = 0, leaf7_ebx = 0, leaf7_ecx = 0, saved = 0, features = 0;
+    unsigned vendor = 0;
 
     /* Each leaves its outputs alone if the CPU lacks the leaf. */
+    __get_cpuid_max(0, &vendor);
     __get_cpuid(1, &eax, &ebx, &leaf1_ecx, &edx);
     __get_cpuid_count(7, 0, &eax, &leaf7_ebx, &leaf7_ecx, &edx);
     if (has_all(leaf1_ecx, bit_OSXSAVE)) {
@@ -54,7 +57,7 @@ static unsigned supported_features(void)
         features |= BASE_CPU_VAES;
     }
     if (has_all(leaf1_ecx, bit_SSE4_1) && has_all(leaf7_ebx, bit_SHA)) {
-        features |= BASE_CPU_SHA;
+        features |= BASE_CPU_SHA | (vendor == signature_AMD_ebx ? BASE_CPU_FAST_SHA : 0);
     }
     if (has_all(leaf7_ebx, bit_AVX512F | bit_AVX512BW | bit_AVX512DQ | bit_AVX512VL) &&
         has_all(saved, SAVES_ZMM)) {

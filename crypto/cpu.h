@@ -10,14 +10,15 @@ extern "C" {
 
 /* cmake/Kernels.cmake has the compiler flags for each. */
 typedef enum {
-    BASE_CPU_AVX2 = 1,    /* with FMA, BMI1, BMI2 and POPCNT */
-    BASE_CPU_AES = 2,     /* AES-NI with PCLMULQDQ and SSE4.1; on AArch64, AES with PMULL */
-    BASE_CPU_VAES = 4,    /* with VPCLMULQDQ; implies the two above */
-    BASE_CPU_SHA = 8,     /* SHA-256: SHA-NI with SSE4.1, or AArch64's instructions */
-    BASE_CPU_AVX512 = 16, /* F, BW, DQ and VL; implies AVX2 */
-    BASE_CPU_NEON = 32,   /* every AArch64 */
-    BASE_CPU_SHA512 = 64, /* AArch64's instructions; implies SHA */
-    BASE_CPU_IFMA = 128   /* AVX-512's 52-bit multiplier, with ADX; implies AVX512 */
+    BASE_CPU_AVX2 = 1,      /* with FMA, BMI1, BMI2 and POPCNT */
+    BASE_CPU_AES = 2,       /* AES-NI with PCLMULQDQ and SSE4.1; on AArch64, AES with PMULL */
+    BASE_CPU_VAES = 4,      /* with VPCLMULQDQ; implies the two above */
+    BASE_CPU_SHA = 8,       /* SHA-256: SHA-NI with SSE4.1, or AArch64's instructions */
+    BASE_CPU_AVX512 = 16,   /* F, BW, DQ and VL; implies AVX2 */
+    BASE_CPU_NEON = 32,     /* every AArch64 */
+    BASE_CPU_SHA512 = 64,   /* AArch64's instructions; implies SHA */
+    BASE_CPU_IFMA = 128,    /* AVX-512's 52-bit multiplier, with ADX; implies AVX512 */
+    BASE_CPU_FAST_SHA = 256 /* AMD's SHA-NI, which AVX-512 only slows down; implies SHA */
 } base_cpu_feature;
 
 /* The features that the CPU and the operating system support, and that AKETLS_CPU allows.

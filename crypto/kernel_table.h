@@ -20,6 +20,7 @@ KERNEL_SLOT(sha256_blocks_fn, sha256_blocks_kernel, base_sha256_blocks_portable,
             ON_X86_64(BASE_CPU_AVX512, base_sha256_blocks_avx512),
             ON_X86_64(BASE_CPU_SHA, base_sha256_blocks_shani),
             ON_X86_64(BASE_CPU_SHA | BASE_CPU_AVX512, base_sha256_blocks_shani_avx512),
+            ON_X86_64(BASE_CPU_FAST_SHA, base_sha256_blocks_shani),
             ON_AARCH64(BASE_CPU_SHA, base_sha256_blocks_armv8))
 
 KERNEL_SLOT(sha256_streams_fn, sha256_streams_kernel, base_sha256_streams_in_turn,
@@ -27,6 +28,7 @@ KERNEL_SLOT(sha256_streams_fn, sha256_streams_kernel, base_sha256_streams_in_tur
             ON_X86_64(BASE_CPU_AVX512, base_sha256_streams_avx512),
             ON_X86_64(BASE_CPU_SHA, base_sha256_streams_shani),
             ON_X86_64(BASE_CPU_SHA | BASE_CPU_AVX512, base_sha256_streams_shani_avx512),
+            ON_X86_64(BASE_CPU_FAST_SHA, base_sha256_streams_shani),
             ON_AARCH64(BASE_CPU_NEON, base_sha256_streams_neon),
             ON_AARCH64(BASE_CPU_SHA, base_sha256_streams_in_turn))
 

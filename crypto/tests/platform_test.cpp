@@ -23,9 +23,10 @@ TEST(Cpu, FollowsTheKernelsFlagsAndTheEnvironment)
         {"no-such-word", 0},
         {"no-avx512", ~(BASE_CPU_AVX512 | BASE_CPU_IFMA)},
         {"no-ifma", ~BASE_CPU_IFMA},
-        {"no-sha,no-vaes", ~(BASE_CPU_SHA | BASE_CPU_VAES)},
+        {"no-fast-sha", ~BASE_CPU_FAST_SHA},
+        {"no-sha,no-vaes", ~(BASE_CPU_SHA | BASE_CPU_FAST_SHA | BASE_CPU_VAES)},
         {"no-avx512,no-sha,no-aes", BASE_CPU_AVX2},
-        {"no-avx2", BASE_CPU_AES | BASE_CPU_SHA},
+        {"no-avx2", BASE_CPU_AES | BASE_CPU_SHA | BASE_CPU_FAST_SHA},
     };
     const char *setting = std::getenv("AKETLS_CPU");
     const auto allowed = allowed_by.find(setting != nullptr ? setting : "");
@@ -35,7 +36,9 @@ TEST(Cpu, FollowsTheKernelsFlagsAndTheEnvironment)
     }
 
     std::string flags;
+    bool is_amd = false;
     while (std::getline(cpuinfo, flags) && flags.rfind("flags", 0) != 0) {
+        is_amd = is_amd || flags == "vendor_id\t: AuthenticAMD";
     }
     const auto has = [&](const std::string &flag) {
         return (flags + " ").find(" " + flag + " ") != std::string::npos;
@@ -46,6 +49,7 @@ TEST(Cpu, FollowsTheKernelsFlagsAndTheEnvironment)
         {BASE_CPU_AES, has("aes")},
         {BASE_CPU_VAES, avx2 && has("aes") && has("vaes") && has("vpclmulqdq")},
         {BASE_CPU_SHA, has("sha_ni")},
+        {BASE_CPU_FAST_SHA, has("sha_ni") && is_amd},
         {BASE_CPU_AVX512, avx2 && has("avx512bw") && has("avx512dq") && has("avx512vl")},
         {BASE_CPU_IFMA, avx2 && has("avx512vl") && has("avx512ifma") && has("adx")},
     };

@@ -135,8 +135,11 @@ function(aketls_steps_test tier leak subject)
   endif()
 endfunction()
 
-# Valgrind sees the tiers below these two.
+# Valgrind sees the tiers below these.
 aketls_steps_test(tuned no-leak primitives)
+if(no-fast-sha IN_LIST AKETLS_MIDDLE_TIERS)
+  aketls_steps_test(no-fast-sha no-leak primitives)
+endif()
 aketls_steps_test(no-sha,no-vaes no-leak primitives)
 aketls_steps_test(tuned no-leak curve)
 aketls_steps_test(tuned no-leak ring)
