@@ -66,6 +66,10 @@ class Relay:
         self._thread.join(PATIENCE)
         assert not self._thread.is_alive()
 
+    def send_to_server(self, data):
+        self._server.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        self._server.sendall(data)
+
     def flights(self):
         """The handshake's records, grouped into runs from one sender."""
         handshake = (r for r in self.records if r.kind in (HANDSHAKE, CHANGE_CIPHER_SPEC))
@@ -87,6 +91,7 @@ class Relay:
             for _ in range(self._connections):
                 with self._listener.accept()[0] as client, connect(server_address) as server:
                     self.records.clear()
+                    self._server = server
                     upstream = threading.Thread(target=self._pump, args=("client", client, server))
                     upstream.start()
                     self._pump("server", server, client)

@@ -288,6 +288,21 @@ def test_withheld_record_is_a_reset(server, start_listening_client, kind):
                 read_to_end(application)
 
 
+def test_last_alert_survives_unread_input(start_backend, start_server, start_listening_client):
+    """The alert waits to share a packet with TCP's end, and unread input makes a close a reset."""
+    backend = start_backend(None)
+    server = start_server("--forward", backend.address)
+    with Relay(server.address) as relay:
+        client = start_listening_client(relay.address)
+        with connect(client.address) as near:
+            near.shutdown(socket.SHUT_WR)
+            with backend.accept() as far:
+                assert read_to_end(far) == b""
+                relay.send_to_server(b"stray")
+            assert read_to_end(near) == b""
+    assert client.next_connection()["result"] == "ok"
+
+
 def test_idle_connection_is_reset(start_server, start_listening_client):
     server = start_server("--idle-timeout", "0.2")
     assert_reset(start_listening_client(server.address).address)
