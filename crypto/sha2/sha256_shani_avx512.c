@@ -22,8 +22,8 @@ typedef struct {
 
 /* The lanes take a run of consecutive blocks from each of `streams`, beginning `at` blocks in.
  * Lanes past the `count` blocks of a stream repeat its last. */
-static inline void begin_batch(schedule *s, const uint8_t *const blocks[], size_t streams,
-                               size_t at, size_t count)
+static inline __attribute__((always_inline)) void
+begin_batch(schedule *s, const uint8_t *const blocks[], size_t streams, size_t at, size_t count)
 {
     UNROLLED_FOR (size_t lane = 0; lane < LANES; lane++) {
         const size_t run = LANES / streams, block = at + lane % run;
