@@ -146,8 +146,9 @@ def check_tunnel(row):
         both = row[job]["client"] + row[job]["server"]
         assert min(row[job]["client"], row[job]["server"]) > 0
         assert both == pytest.approx(sum(row[job]["round_totals"]) / 2, rel=1e-3)
-    # Each end keeps at least its context and two keys' tables.
-    assert all(size > 1024 for size in row["idle_bytes"].values())
+    # Our ends keep at least a context and two keys' tables, and stunnel's a record buffer too.
+    least = {"aketls": 1024, "stunnel": 16384}[row["stack"]]
+    assert all(size > least for size in row["idle_bytes"].values())
 
 
 def test_tunnel_is_measured_without_stunnel(folder):
