@@ -107,13 +107,15 @@ def measure(run: Run) -> list[Row]:
 
         # First, while the allocators hold no freed memory.
         idle = {name: idle_bytes(tunnels[name]) for name in progress("idle", [*tunnels])}
+        # A round of connections is brief and varies by a tenth, so it takes many to settle a ratio.
         jobs = {
-            "connection_cpu_us": (partial(connect, count=count), count),
-            "megabyte_cpu_us": (partial(Tunnel.download, size=megabytes * 1_000_000), megabytes),
+            "connection_cpu_us": (partial(connect, count=count), count, 60),
+            "megabyte_cpu_us": (partial(Tunnel.download, size=megabytes * 10**6), megabytes, 10),
         }
         timings: dict[tuple[str, str], list[dict[str, float]]] = {}
-        for _ in progress("rounds", range(run.rounds or run.pick(10, 2))):
-            for job, (work, units) in jobs.items():
+        for job, (work, units, rounds) in jobs.items():
+            task = f"rounds of {job.partition('_')[0]}s"
+            for _ in progress(task, range(run.rounds or run.pick(rounds, 2))):
                 for name, tunnel in tunnels.items():
                     timings.setdefault((name, job), []).append(cpu_us(tunnel, work, units))
 
