@@ -19,8 +19,9 @@ namespace
 
 constexpr size_t max_queued_bytes = size_t{1} << 20;
 constexpr std::chrono::milliseconds flush_time{250};
-// The writer rests after each batch, so that a busy process need not wake it for every line.
-constexpr std::chrono::milliseconds rest_time{10};
+// The writer rests after each batch, since waking it costs a tenth as much as a whole connection.
+// With the size of the queue, that limits the log to 20 MiB a second.
+constexpr std::chrono::milliseconds rest_time{50};
 
 // A pipe keeps a write of up to PIPE_BUF bytes apart from those of other processes. A log that
 // cannot be written stops nothing.
