@@ -3,7 +3,7 @@
 import contextlib
 import re
 import resource
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 
 from .. import stats
@@ -76,6 +76,14 @@ def summary(rounds: list[dict[str, float]]) -> Row:
     return means | {"round_totals": [stats.rounded(sum(one.values())) for one in rounds]}
 
 
+def take_turns(
+    tunnels: dict[str, Tunnel], rounds: Iterable[int], work: Callable[[Tunnel], None], units: int
+) -> dict[str, Row]:
+    """In each round every tunnel does the work once, so that what slows the machine slows all."""
+    timings = [{name: cpu_us(tunnels[name], work, units) for name in tunnels} for _ in rounds]
+    return {name: summary([one[name] for one in timings]) for name in tunnels}
+
+
 def measure(run: Run) -> list[Row]:
     _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
@@ -108,22 +116,18 @@ def measure(run: Run) -> list[Row]:
         # First, while the allocators hold no freed memory.
         idle = {name: idle_bytes(tunnels[name]) for name in progress("idle", [*tunnels])}
         # A round of connections is brief and varies by a tenth, so it takes many to settle a ratio.
-        jobs = {
-            "connection_cpu_us": (partial(connect, count=count), count, 60),
-            "megabyte_cpu_us": (partial(Tunnel.download, size=megabytes * 10**6), megabytes, 10),
-        }
-        timings: dict[tuple[str, str], list[dict[str, float]]] = {}
-        for job, (work, units, rounds) in jobs.items():
-            task = f"rounds of {job.partition('_')[0]}s"
-            for _ in progress(task, range(run.rounds or run.pick(rounds, 2))):
-                for name, tunnel in tunnels.items():
-                    timings.setdefault((name, job), []).append(cpu_us(tunnel, work, units))
+        rounds = progress("connections", range(run.rounds or run.pick(60, 2)))
+        connecting = take_turns(tunnels, rounds, partial(connect, count=count), count)
+        rounds = progress("bulk data", range(run.rounds or run.pick(10, 2)))
+        download = partial(Tunnel.download, size=megabytes * 1_000_000)
+        downloading = take_turns(tunnels, rounds, download, megabytes)
 
         for row in rows:
             if (name := row["name"]) in tunnels:
                 if row["stack"] == "aketls":
                     check_aketls(tunnels[name], row["tls"])
-                row |= {job: summary(timings[name, job]) for job in jobs}
+                row["connection_cpu_us"] = connecting[name]
+                row["megabyte_cpu_us"] = downloading[name]
                 row |= {"idle_bytes": idle[name], "idle_count": IDLE_COUNT}
                 row |= {"count": count, "megabytes": megabytes}
 
